@@ -1,0 +1,77 @@
+//! Where the values are in a piece of a file.
+
+use std::ops::Range;
+
+use crate::json::{Fault, Problem, is_space, text_end};
+
+/// How a file sets its values apart, and for an array, what comes next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Syntax {
+    Lines,
+    /// [`Syntax::Texts`], unless the first is an array, whose elements are then the values.
+    Unknown,
+    /// One JSON text after another.
+    Texts,
+    FirstElement,
+    NextElement,
+    AfterElement,
+    /// Another array may follow, as when the pages of an API's answer are saved in one file.
+    AfterArray,
+}
+
+/// Adds the whole values in `text` to `spans`, and moves `syntax` to just after the last of them.
+/// If the file `ends` with `text`, what is left counts as a value, for the parser to judge.
+pub(super) fn split(
+    text: &[u8],
+    ends: bool,
+    syntax: &mut Syntax,
+    spans: &mut Vec<Range<usize>>,
+) -> Result<(), Fault> {
+    if *syntax == Syntax::Lines {
+        let mut start = 0;
+        for end in memchr::memchr_iter(b'\n', text).chain(ends.then_some(text.len())) {
+            if !text[start..end].iter().all(|&byte| is_space(byte)) {
+                spans.push(start..end);
+            }
+            start = end + 1;
+        }
+        return Ok(());
+    }
+    let (mut at, mut now) = (0, *syntax);
+    while let Some(&byte) = text.get(at) {
+        now = match (now, byte) {
+            _ if is_space(byte) => now,
+            (Syntax::Unknown | Syntax::AfterArray, b'[') => Syntax::FirstElement,
+            (Syntax::FirstElement | Syntax::AfterElement, b']') => Syntax::AfterArray,
+            (Syntax::AfterElement, b',') => Syntax::NextElement,
+            (Syntax::AfterElement, _) => {
+                return Err(Fault::unexpected(text, at, "expected a comma or `]`"));
+            }
+            (Syntax::NextElement, b']') => {
+                return Err(Fault::unexpected(text, at, "expected a value"));
+            }
+            (Syntax::AfterArray, _) => {
+                let what = "text after the array; for one value per line, use --from=jsonl";
+                return Err(Fault::unexpected(text, at, what));
+            }
+            _ => {
+                let Some(end) = text_end(text, at).or(ends.then_some(text.len())) else {
+                    return Ok(());
+                };
+                spans.push(at..end);
+                at = end - 1;
+                let alone = matches!(now, Syntax::Unknown | Syntax::Texts);
+                *syntax = if alone { Syntax::Texts } else { Syntax::AfterElement };
+                *syntax
+            }
+        };
+        at += 1;
+    }
+    match now {
+        Syntax::FirstElement | Syntax::NextElement | Syntax::AfterElement if ends => Err(Fault {
+            problem: Problem::Syntax("the array is never closed; is the file whole?"),
+            offset: at,
+        }),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,151 @@
+//! The library's entry points.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::batches::{self, Batch};
+use super::{Losses, Records, Sheet, Tables, Worker, compile};
+use crate::layout::Plan;
+use crate::{Error, ErrorKind, Pointer};
+
+/// Converts JSON `values` to tables, as the draft-07 `schema` lays them out.
+///
+/// Each value is one JSON text in UTF-8. Their positions count from `start`. To convert more than
+/// once with one schema, use a [`Converter`].
+///
+/// # Errors
+///
+/// If the schema is refused, or any value is; the error then names the first such value.
+///
+/// ```
+/// let schema = br#"{
+///     "title": "prices", "type": "object",
+///     "properties": {"eur": {"type": "number"}}, "required": ["eur"]
+/// }"#;
+/// let tables = living_memory::convert([r#"{"eur": 1.50}"#], schema, 0)?;
+/// assert_eq!(tables.to_string(), "\x0cprices\n_input value\teur\n0\t1.50\n");
+/// # Ok::<(), living_memory::Error>(())
+/// ```
+pub fn convert(
+    values: impl IntoIterator<Item = impl AsRef<[u8]>>,
+    schema: &[u8],
+    start: u64,
+) -> Result<Tables, Error> {
+    Converter::new(schema)?.convert(values, start)
+}
+
+/// Every sheet that `schema` can give, in the order of their places and without records.
+///
+/// # Errors
+///
+/// If the schema is refused.
+///
+/// ```
+/// let schema = br#"{"title": "list", "type": "array", "items": {"type": "number"}}"#;
+/// let sheets = living_memory::sheets(schema)?;
+/// assert_eq!(sheets.iter().map(|sheet| sheet.name()).collect::<Vec<_>>(), ["list", "list.items"]);
+/// # Ok::<(), living_memory::Error>(())
+/// ```
+pub fn sheets(schema: &[u8]) -> Result<Vec<Sheet>, Error> {
+    Ok(Converter::new(schema)?.sheets())
+}
+
+/// A schema compiled once, to be used many times and from many threads. Cloning one is cheap.
+///
+/// ```
+/// let converter = living_memory::Converter::new(br#"{"title": "t"}"#)?;
+/// std::thread::scope(|scope| {
+///     for start in [0, 1] {
+///         let converter = &converter;
+///         scope.spawn(move || assert!(converter.convert(["true"], start).is_ok()));
+///     }
+/// });
+/// # Ok::<(), living_memory::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Converter {
+    plan: Arc<Plan>,
+}
+
+impl Converter {
+    /// Checks and compiles a draft-07 schema, which must have a `title`.
+    ///
+    /// # Errors
+    ///
+    /// If the schema is refused.
+    ///
+    /// ```
+    /// use living_memory::Converter;
+    ///
+    /// assert!(Converter::new(br#"{"title": "t", "type": "object"}"#).is_ok());
+    /// assert!(Converter::new(br#"{"title": "t", "$ref": "other.json"}"#).is_err());
+    /// ```
+    pub fn new(schema: &[u8]) -> Result<Self, Error> {
+        Ok(Self { plan: Arc::new(compile(schema)?) })
+    }
+
+    /// The same as [`sheets`].
+    ///
+    /// ```
+    /// let converter = living_memory::Converter::new(br#"{"title": "t"}"#)?;
+    /// assert_eq!(converter.sheets()[0].name(), "_instances");
+    /// # Ok::<(), living_memory::Error>(())
+    /// ```
+    pub fn sheets(&self) -> Vec<Sheet> {
+        let tables = self.plan.tables[..self.plan.given].iter().enumerate();
+        tables.map(|(place, table)| Sheet::new(place, table, Vec::new())).collect()
+    }
+
+    /// The same as [`convert`]. More than a few hundred kilobytes of values are spread over all
+    /// cores.
+    ///
+    /// # Errors
+    ///
+    /// If any value is refused; the error names the first.
+    ///
+    /// ```
+    /// let converter = living_memory::Converter::new(br#"{"title": "t", "type": "object"}"#)?;
+    /// let tables = converter.convert(["{}", "{}"], 7)?;
+    /// assert_eq!(tables.to_string(), "\x0ct\n_input value\n7\n8\n");
+    /// # Ok::<(), living_memory::Error>(())
+    /// ```
+    pub fn convert(
+        &self,
+        values: impl IntoIterator<Item = impl AsRef<[u8]>>,
+        start: u64,
+    ) -> Result<Tables, Error> {
+        let plan = &*self.plan;
+        let mut sheets = vec![Vec::new(); plan.tables.len()];
+        let mut losses = Losses::keeping(usize::MAX);
+        batches::run(
+            &mut batches::listed(values),
+            start,
+            || (Records::new(plan, usize::MAX), Ok(())),
+            |worker: &mut Worker, batch: &Batch, (records, outcome)| {
+                *outcome = batch.values().try_for_each(|(position, value)| {
+                    if position < start {
+                        let cause = "the values after it pass the limit of 2^64 positions";
+                        return Err(Error::new(ErrorKind::Limit, Pointer::default(), cause)
+                            .of_value(u64::MAX));
+                    }
+                    worker.convert(plan, value, position, records)
+                });
+            },
+            |_, _, (records, outcome)| {
+                outcome.clone()?;
+                sheets.iter_mut().zip(&mut records.sheets).for_each(|(all, new)| all.append(new));
+                losses.take_from(&mut records.losses);
+                Ok(())
+            },
+        )?;
+        let filled = sheets.into_iter().enumerate().filter(|(_, records)| !records.is_empty());
+        let sheets = filled.map(|(place, records)| Sheet::new(place, &plan.tables[place], records));
+        Ok(Tables::new(sheets.collect(), losses.pointers))
+    }
+}
+
+impl fmt::Debug for Converter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Converter").field("sheets", &self.plan.given).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,208 @@
+//! The sink that writes MTSV records, into one buffer per place.
+
+use super::{EMPTY, Sink, Subject};
+use crate::json::{self, Node, Pointer, Type, Unit};
+use crate::layout::Plan;
+use crate::mtsv::{CR, Digits, FF, LF, TAB, push_number};
+
+/// What was not carried: the first so many pointers, and how many there are in all.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Losses {
+    pub(crate) pointers: Vec<Pointer>,
+    pub(crate) count: u64,
+    keep: usize,
+}
+
+impl Losses {
+    pub(crate) fn keeping(keep: usize) -> Self {
+        Self { keep, ..Self::default() }
+    }
+
+    /// Moves all of `later` to the end of these.
+    pub(crate) fn take_from(&mut self, later: &mut Self) {
+        self.pointers.extend(later.pointers.drain(..).take(self.keep - self.pointers.len()));
+        self.count += std::mem::take(&mut later.count);
+    }
+
+    #[cold]
+    fn report(&mut self, position: u64, node: Node<'_>) {
+        self.count += 1;
+        if self.pointers.len() < self.keep {
+            self.pointers.push(Pointer::in_value(position, node));
+        }
+    }
+}
+
+pub(crate) struct Records<'p> {
+    plan: &'p Plan,
+    /// The records so far, by place.
+    pub(crate) sheets: Vec<Vec<u8>>,
+    pub(crate) losses: Losses,
+    position: u64,
+    digits: Digits,
+    /// What is left of an awkward string or name.
+    carried: Vec<u8>,
+}
+
+impl<'p> Records<'p> {
+    /// `keep` is how many pointers to what was not carried it keeps.
+    pub(crate) fn new(plan: &'p Plan, keep: usize) -> Self {
+        let (sheets, losses) = (vec![Vec::new(); plan.tables.len()], Losses::keeping(keep));
+        Self { plan, sheets, losses, position: 0, digits: Digits::default(), carried: Vec::new() }
+    }
+
+    /// Empties the sheets, and gives back the memory if it has grown large.
+    pub(crate) fn clear(&mut self) {
+        let held: usize = self.sheets.iter().map(Vec::capacity).sum();
+        for sheet in &mut self.sheets {
+            if held > 2 << 20 { *sheet = Vec::new() } else { sheet.clear() }
+        }
+    }
+}
+
+impl Sink for Records<'_> {
+    fn begin(&mut self, position: u64) {
+        (self.position, self.digits) = (position, Digits::of(position));
+    }
+
+    #[inline]
+    fn record(&mut self, place: usize, subject: Subject<'_>, cells: &[u32]) {
+        let out = &mut self.sheets[place];
+        self.digits.append_to(out);
+        let tape = match subject {
+            Subject::Instance { node, parent } => {
+                if parent.is_some() || self.plan.tables[place].nested {
+                    keys(out, node, parent);
+                }
+                node.tape()
+            }
+            Subject::Branch { object, owner } => {
+                push_number(out, TAB, owner);
+                out.extend_from_slice(b"\t\t");
+                object.tape()
+            }
+        };
+        for &cell in cells {
+            out.push(TAB);
+            if cell != EMPTY {
+                field(out, tape.node(cell));
+            }
+        }
+        out.push(LF);
+    }
+
+    #[inline]
+    fn loose(&mut self, node: Node<'_>, parent: Option<u32>) {
+        let out = &mut self.sheets[self.plan.instances];
+        self.digits.append_to(out);
+        keys(out, node, parent);
+        match node.of_type() {
+            Type::Object => out.extend_from_slice(b"\tobject\t"),
+            Type::Array => out.extend_from_slice(b"\tarray\t"),
+            Type::String => out.extend_from_slice(b"\tstring\t"),
+            Type::Number => out.extend_from_slice(b"\tnumber\t"),
+            Type::Boolean => out.extend_from_slice(b"\tboolean\t"),
+            Type::Null => out.extend_from_slice(b"\tnull\t"),
+        }
+        field(out, node);
+        out.push(LF);
+    }
+
+    fn awkward_text(&mut self, string: Node<'_>, _owner: u32) {
+        let mut text = string.text().as_bytes();
+        if memchr::memchr(CR, text).is_some() || string.text().has_surrogate() {
+            self.carried.clear();
+            if carry(&mut self.carried, string) {
+                self.losses.report(self.position, string);
+            }
+            text = &self.carried;
+        }
+        let mut cuts = memchr::memchr3_iter(TAB, LF, FF, text).peekable();
+        if cuts.peek().is_none() {
+            return;
+        }
+        let out = &mut self.sheets[self.plan.runs];
+        let (mut from, mut page, mut line, mut position) = (0, 0, 0, 0);
+        for cut in cuts.chain([text.len()]) {
+            self.digits.append_to(out);
+            for number in [string.index(), page, line, position] {
+                push_number(out, TAB, number);
+            }
+            out.push(TAB);
+            out.extend_from_slice(&text[from..cut]);
+            out.push(LF);
+            from = cut + 1;
+            (page, line, position) = match text.get(cut) {
+                Some(&FF) => (page + 1, 0, 0),
+                Some(&LF) => (page, line + 1, 0),
+                _ => (page, line, position + 1),
+            };
+        }
+    }
+
+    fn awkward_name(&mut self, member: Node<'_>) {
+        self.losses.report(self.position, member);
+    }
+
+    fn empty_array(&mut self, _array: Node<'_>, _owner: u32) {}
+}
+
+/// Appends `_instance`, `_parent` and `_pointer`, each after a tab.
+#[inline(always)]
+fn keys(out: &mut Vec<u8>, node: Node<'_>, parent: Option<u32>) {
+    push_number(out, TAB, node.index());
+    match parent {
+        Some(parent) => {
+            push_number(out, TAB, parent);
+            out.push(TAB);
+            pointer(out, node, parent);
+        }
+        None => out.extend_from_slice(b"\t\t"),
+    }
+}
+
+fn pointer(out: &mut Vec<u8>, node: Node<'_>, from: u32) {
+    if let Some(parent) = node.parent().filter(|parent| parent.index() > from) {
+        pointer(out, parent, from);
+    }
+    if let Some(position) = node.position() {
+        return push_number(out, b'/', position);
+    }
+    out.push(b'/');
+    let name = node.name();
+    if node.has_awkward_name() {
+        for unit in name.units() {
+            if let Unit::Char(char @ ('\0'..='\x08' | '\x0b' | '\x0e'..)) = unit {
+                json::push_token(out, char.encode_utf8(&mut [0; 4]).as_bytes());
+            }
+        }
+    } else if name.as_bytes().iter().any(|&byte| byte == b'~' || byte == b'/') {
+        json::push_token(out, name.as_bytes());
+    } else {
+        name.append_to(out);
+    }
+}
+
+#[inline(always)]
+fn field(out: &mut Vec<u8>, node: Node<'_>) {
+    if !node.has_awkward_text() {
+        node.text().append_to(out);
+    } else if memchr::memchr3(TAB, LF, FF, node.text().as_bytes()).is_none() {
+        carry(out, node);
+    }
+}
+
+/// Appends `string` without its carriage returns and lone surrogates. Returns whether that lost
+/// more than the first half of each CRLF.
+fn carry(out: &mut Vec<u8>, string: Node<'_>) -> bool {
+    let mut lost = false;
+    let mut units = string.text().units().peekable();
+    while let Some(unit) = units.next() {
+        match unit {
+            Unit::Char('\r') => lost |= units.peek() != Some(&Unit::Char('\n')),
+            Unit::Char(char) => out.extend_from_slice(char.encode_utf8(&mut [0; 4]).as_bytes()),
+            Unit::Surrogate(_) => lost = true,
+        }
+    }
+    lost
+}

@@ -1,0 +1,86 @@
+//! Writing JSON: compact, with numbers as they were spelled and lone surrogates escaped.
+
+use std::fmt::Write;
+
+use super::{Node, Text, Type, Unit};
+
+/// Appends `unit` as it is written between quotes.
+pub(crate) fn unit(out: &mut String, unit: Unit) {
+    let code = match unit {
+        Unit::Char('"') => return out.push_str("\\\""),
+        Unit::Char('\\') => return out.push_str("\\\\"),
+        Unit::Char('\u{8}') => return out.push_str("\\b"),
+        Unit::Char('\u{c}') => return out.push_str("\\f"),
+        Unit::Char('\n') => return out.push_str("\\n"),
+        Unit::Char('\r') => return out.push_str("\\r"),
+        Unit::Char('\t') => return out.push_str("\\t"),
+        Unit::Char(char @ ' '..) => return out.push(char),
+        Unit::Char(control) => control as u16,
+        Unit::Surrogate(code) => code,
+    };
+    let _ = write!(out, "\\u{code:04x}");
+}
+
+/// Appends `text` as it is written between quotes.
+pub(crate) fn escaped(out: &mut String, mut text: &str) {
+    while let Some(at) = text.bytes().position(|byte| byte < b' ' || byte == b'"' || byte == b'\\')
+    {
+        out.push_str(&text[..at]);
+        unit(out, Unit::Char(text.as_bytes()[at].into()));
+        text = &text[at + 1..];
+    }
+    out.push_str(text);
+}
+
+/// `text` as a JSON string.
+pub(crate) fn quoted(text: &str) -> String {
+    let mut out = String::from('"');
+    escaped(&mut out, text);
+    out + "\""
+}
+
+pub(crate) fn quoted_units(units: impl Iterator<Item = Unit>) -> String {
+    let mut out = String::from('"');
+    units.for_each(|each| unit(&mut out, each));
+    out + "\""
+}
+
+pub(crate) fn string(out: &mut String, text: Text<'_>) {
+    out.push('"');
+    if text.has_surrogate() {
+        text.units().for_each(|each| unit(out, each));
+    } else {
+        escaped(out, text.as_str());
+    }
+    out.push('"');
+}
+
+/// Appends `node` and all that is nested in it.
+pub(crate) fn value(out: &mut String, node: Node<'_>) {
+    match node.of_type() {
+        Type::Object | Type::Array => {
+            let is_object = node.is(Type::Object);
+            out.push(if is_object { '{' } else { '[' });
+            for (position, child) in node.children().enumerate() {
+                if position > 0 {
+                    out.push(',');
+                }
+                if is_object {
+                    string(out, child.name());
+                    out.push(':');
+                }
+                value(out, child);
+            }
+            out.push(if is_object { '}' } else { ']' });
+        }
+        Type::String => string(out, node.text()),
+        Type::Number | Type::Boolean => out.push_str(node.text().as_str()),
+        Type::Null => out.push_str("null"),
+    }
+}
+
+pub(crate) fn to_string(node: Node<'_>) -> String {
+    let mut out = String::new();
+    value(&mut out, node);
+    out
+}

@@ -1,0 +1,77 @@
+//! Gives each sheet its place: depth first from the root's, each where it is first referred to.
+
+use super::build::Draft;
+use super::{Holds, Plan, Slot, SlotId, Table};
+use crate::json::Type;
+use crate::schema::Schema;
+
+pub(super) fn finish(schema: Schema, mut draft: Draft) -> Plan {
+    let (order, any_loose) = visit(&draft);
+    let mut places = vec![usize::MAX; draft.tables.len()];
+    order.iter().enumerate().for_each(|(place, &table)| places[table] = place);
+    for slot in &mut draft.slots {
+        if let Slot::Value { place } | Slot::Object { place, .. } | Slot::Array { place, .. } = slot
+        {
+            *place = places[*place];
+        }
+    }
+    let mut numbered: Vec<_> = places.into_iter().zip(draft.tables).collect();
+    numbered.sort_unstable_by_key(|(place, _)| *place);
+    let mut tables: Vec<_> =
+        numbered.into_iter().take(order.len()).map(|(_, table)| table).collect();
+    if let Some(root) = tables.first_mut() {
+        root.nested = draft.root_is_kind;
+    }
+
+    let any_text = tables.iter().flat_map(|it| &it.columns).any(|it| it.of_type == Type::String);
+    let own = tables.len();
+    tables.push(Table::new("_instances".into(), Holds::Instances));
+    tables.push(Table::new("_runs".into(), Holds::Runs));
+    let (given, instances, runs) = match (any_loose, any_text) {
+        (true, _) => (own + 2, own, own + 1),
+        (false, true) => (own + 1, own + 1, own),
+        (false, false) => (own, own, own + 1),
+    };
+    tables.swap(own, instances);
+    let Draft { root, slots, frames, .. } = draft;
+    Plan { schema, root, slots, frames, tables, given, instances, runs }
+}
+
+/// The tables in order, and whether a loose place is reachable.
+fn visit(draft: &Draft) -> (Vec<usize>, bool) {
+    let (mut order, mut any_loose) = (Vec::new(), false);
+    let mut seen = vec![false; draft.tables.len()];
+    // How many of each slot's references are done with. A split that is met again while its
+    // branches are being visited takes the rest of them there and then.
+    let mut done = vec![0; draft.slots.len()];
+    // The slots being visited, and how many of its references each has entered.
+    let mut path: Vec<(SlotId, usize)> = Vec::new();
+    let mut entering = Some(draft.root);
+    loop {
+        match entering.map(|id| (id, &draft.slots[id])) {
+            None => drop(path.pop()),
+            Some((_, Slot::Loose)) => any_loose = true,
+            Some((id, Slot::Elements(_) | Slot::Split(_))) => path.push((id, 0)),
+            Some((
+                id,
+                Slot::Value { place } | Slot::Object { place, .. } | Slot::Array { place, .. },
+            )) => {
+                if !std::mem::replace(&mut seen[*place], true) {
+                    order.push(*place);
+                    path.push((id, 0));
+                }
+            }
+        }
+        let Some((id, entered)) = path.last_mut() else { return (order, any_loose) };
+        let next = done[*id].max(*entered);
+        (done[*id], *entered) = (next, next + 1);
+        entering = match &draft.slots[*id] {
+            Slot::Split(choices) => choices.get(next).map(|choice| choice.slot),
+            Slot::Elements(elements) => (next == 0).then_some(*elements),
+            Slot::Object { place, .. } | Slot::Array { place, .. } => {
+                draft.refers[*place].get(next).copied()
+            }
+            Slot::Loose | Slot::Value { .. } => None,
+        };
+    }
+}
