@@ -112,7 +112,7 @@ impl<'a, S: Sink> Walk<'a, S> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn unsplit(&self, mut slot: SlotId, node: Node<'_>) -> SlotId {
         while let Slot::Split(choices) = &self.plan.slots[slot] {
             slot = LOOSE;
@@ -285,14 +285,19 @@ impl<'a, S: Sink> Walk<'a, S> {
 
     #[inline(always)]
     fn covering(&mut self, frame: &Frame, member: Node<'_>) -> Option<Target> {
-        frame.properties.get(member).copied().or_else(|| {
-            let mut patterns = frame.patterns.iter();
-            let schema = &self.plan.schema;
-            let matching = patterns.find(|(entry, _)| {
-                schema.sub(*entry).matches(member.name().as_str(), &mut self.scratch.name)
-            });
-            matching.map(|&(_, slot)| Target::Slot(slot))
-        })
+        match frame.properties.get(member) {
+            Some(&target) => Some(target),
+            None if frame.patterns.is_empty() => None,
+            None => self.matching(frame, member).map(Target::Slot),
+        }
+    }
+
+    fn matching(&mut self, frame: &Frame, member: Node<'_>) -> Option<SlotId> {
+        let (name, scratch) = (member.name().as_str(), &mut self.scratch.name);
+        let mut patterns = frame.patterns.iter();
+        patterns
+            .find(|(entry, _)| self.plan.schema.sub(*entry).matches(name, scratch))
+            .map(|it| it.1)
     }
 
     #[inline(always)]

@@ -3,55 +3,58 @@
 
 use super::Node;
 
-fn word(bytes: &[u8], at: usize) -> u64 {
-    bytes[at..].first_chunk().map_or(0, |chunk| u64::from_le_bytes(*chunk))
-}
-
-fn half_word(bytes: &[u8], at: usize) -> u64 {
-    bytes[at..].first_chunk().map_or(0, |chunk| u32::from_le_bytes(*chunk).into())
-}
-
+/// The first eight bytes of the name that is `text[start..][..len]`, padded with zeros.
 #[inline(always)]
-pub(super) fn hash(name: &[u8]) -> u16 {
+fn head(text: &[u8], start: usize, len: usize) -> u64 {
+    match text.get(start..start + 8).and_then(<[u8]>::first_chunk) {
+        // Masking needs no branch on the length, which would often be mispredicted.
+        Some(chunk) => u64::from_le_bytes(*chunk) & MASKS[len.min(8)],
+        None => text[start..][..len].iter().rfold(0, |head, &byte| head << 8 | u64::from(byte)),
+    }
+}
+
+const MASKS: [u64; 9] = {
+    let (mut masks, mut len) = ([u64::MAX; 9], 0);
+    while len < 8 {
+        masks[len] = (1 << (8 * len)) - 1;
+        len += 1;
+    }
+    masks
+};
+
+/// The hash of the name that is `text[start..][..len]`.
+#[inline(always)]
+pub(super) fn hash(text: &[u8], start: usize, len: usize) -> u16 {
     const MIX: u64 = 0x9E37_79B9_7F4A_7C15;
-    let len = name.len();
-    let folded = match len {
-        0 => 0,
-        1..4 => u64::from(name[0]) | u64::from(name[len / 2]) << 8 | u64::from(name[len - 1]) << 16,
-        4..8 => half_word(name, 0) | half_word(name, len - 4) << 32,
-        _ => name.as_chunks().0.iter().fold(word(name, len - 8), |folded, chunk| {
-            folded.wrapping_mul(MIX).rotate_left(23) ^ u64::from_le_bytes(*chunk)
-        }),
-    };
-    (folded.wrapping_add(len as u64).wrapping_mul(MIX) >> 48) as u16
-}
-
-/// Byte equality that spares short names a call to `memcmp`.
-#[inline(always)]
-pub(super) fn same(a: &[u8], b: &[u8]) -> bool {
-    let len = a.len();
-    len == b.len()
-        && match len {
-            0 => true,
-            1..4 => a[0] == b[0] && a[len / 2] == b[len / 2] && a[len - 1] == b[len - 1],
-            4..8 => {
-                half_word(a, 0) == half_word(b, 0) && half_word(a, len - 4) == half_word(b, len - 4)
-            }
-            8..=16 => word(a, 0) == word(b, 0) && word(a, len - 8) == word(b, len - 8),
-            _ => a == b,
-        }
+    let mut folded = head(text, start, len);
+    let mut at = 8;
+    while at < len {
+        folded = folded.wrapping_mul(MIX).rotate_left(23) ^ head(text, start + at, len - at);
+        at += 8;
+    }
+    (folded.wrapping_mul(MIX) >> 48) as u16
 }
 
 /// A name that is looked for in many objects.
 #[derive(Clone, Debug)]
 pub(crate) struct Name {
     pub(super) text: Box<str>,
+    head: u64,
     pub(super) hash: u16,
 }
 
 impl Name {
     pub(crate) fn new(text: &str) -> Self {
-        Self { text: text.into(), hash: hash(text.as_bytes()) }
+        let (bytes, len) = (text.as_bytes(), text.len());
+        Self { text: text.into(), head: head(bytes, 0, len), hash: hash(bytes, 0, len) }
+    }
+
+    /// Whether this is `text[start..][..len]`.
+    #[inline(always)]
+    pub(super) fn is(&self, text: &[u8], start: usize, len: usize) -> bool {
+        len == self.text.len()
+            && head(text, start, len) == self.head
+            && (len <= 8 || text[start + 8..start + len] == self.text.as_bytes()[8..])
     }
 }
 
@@ -80,6 +83,11 @@ impl<T> NameMap<T> {
     pub(crate) fn get(&self, member: Node<'_>) -> Option<&T> {
         let bucket = usize::from(member.name_hash()) & self.mask;
         let held = &self.entries[self.starts[bucket] as usize..self.starts[bucket + 1] as usize];
-        held.iter().find(|(name, _)| member.is_named(name)).map(|(_, value)| value)
+        for (name, value) in held {
+            if member.is_named(name) {
+                return Some(value);
+            }
+        }
+        None
     }
 }

@@ -19,23 +19,29 @@ impl<'a> Decimal<'a> {
     pub(crate) fn new(spelling: &'a [u8]) -> Self {
         let negative = spelling.first() == Some(&b'-');
         let unsigned = &spelling[usize::from(negative)..];
-        let end = unsigned.iter().position(|byte| byte | 0x20 == b'e').unwrap_or(unsigned.len());
-        let (mantissa, exponent) = unsigned.split_at(end);
-        let counts = |byte: &u8| *byte > b'0';
-        let (Some(first), Some(last)) =
-            (mantissa.iter().position(counts), mantissa.iter().rposition(counts))
-        else {
+        let (mut first, mut last, mut point, mut end) = (usize::MAX, 0, usize::MAX, 0);
+        for &byte in unsigned {
+            match byte {
+                b'.' => point = end,
+                b'e' | b'E' => break,
+                _ => {
+                    (first, last) = if byte > b'0' { (first.min(end), end) } else { (first, last) }
+                }
+            }
+            end += 1;
+        }
+        if first == usize::MAX {
             return Self { negative: false, significant: &[], magnitude: 0 };
-        };
-        let point = mantissa.iter().position(|&byte| byte == b'.').unwrap_or(mantissa.len());
-        let size = exponent
-            .iter()
-            .filter(|byte| byte.is_ascii_digit())
-            .fold(0i128, |size, digit| (size * 10 + i128::from(digit - b'0')).min(i128::MAX / 100));
-        let magnitude = point as i128 - first as i128
-            + i128::from(first > point)
-            + if exponent.contains(&b'-') { -size } else { size };
-        Self { negative, significant: &mantissa[first..=last], magnitude }
+        }
+        let magnitude = point.min(end) as i128 - first as i128 + i128::from(first > point);
+        let exponent = if end < unsigned.len() { exponent(&unsigned[end + 1..]) } else { 0 };
+        Self { negative, significant: &unsigned[first..=last], magnitude: magnitude + exponent }
+    }
+
+    /// Whether `spelling` is at least 1 and has no exponent, which takes no arithmetic to see.
+    #[inline]
+    pub(crate) fn is_plainly_one_or_more(spelling: &[u8]) -> bool {
+        matches!(spelling.first(), Some(b'1'..=b'9')) && spelling.iter().all(|&byte| byte <= b'9')
     }
 
     fn digits(self) -> impl Iterator<Item = u8> + 'a {
@@ -96,4 +102,12 @@ impl<'a> Decimal<'a> {
         hasher.write_i128(self.magnitude);
         self.digits().for_each(|digit| hasher.write_u8(digit));
     }
+}
+
+/// Exponents of more than 36 digits are not told apart.
+fn exponent(spelling: &[u8]) -> i128 {
+    let digits = spelling.iter().filter(|byte| byte.is_ascii_digit());
+    let size =
+        digits.fold(0, |size, digit| (size * 10 + i128::from(digit - b'0')).min(i128::MAX / 100));
+    if spelling.starts_with(b"-") { -size } else { size }
 }

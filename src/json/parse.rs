@@ -2,7 +2,7 @@
 
 use super::fault::{Fault, Problem};
 use super::tape::{
-    AWKWARD_NAME, AWKWARD_TEXT, ELEMENT, Entry, INDEXED, PADDING, STAND_IN, Tape, Type,
+    AWKWARD_NAME, AWKWARD_TEXT, ELEMENT, Entry, INDEXED, PADDED, STAND_IN, Tape, Type,
 };
 use super::{MAX_BYTES, MAX_DEPTH, Pointer, is_space, name, write};
 
@@ -39,13 +39,10 @@ impl Tape {
         if bytes.len() > MAX_BYTES {
             return Err(fault(Problem::TooLarge, 0));
         }
-        let source = str::from_utf8(bytes).map_err(|error| match error.error_len() {
-            None => fault(Problem::Unfinished, error.valid_up_to()),
-            Some(_) => fault(Problem::Encoding, error.valid_up_to()),
-        })?;
+        let source = utf8(bytes)?;
         self.reset(source);
         let repeated = self.read(source)?;
-        self.text.extend(["\0\0\0\0\0\0\0\0"; PADDING / 8]);
+        self.text.push_str(PADDED);
         match repeated {
             None => Ok(()),
             Some((object, member)) => {
@@ -63,6 +60,8 @@ impl Tape {
         let (mut at, mut depth) = (0, 0);
         // The open container, and how many children it has so far.
         let (mut parent, mut in_object, mut count) = (0, false, 0);
+        // One bit for each name of the open object.
+        let mut names = 0u128;
         loop {
             let index = self.entries.len() as u32;
             let mut entry = Entry { index, parent, end: index + 1, ..Entry::BLANK };
@@ -71,7 +70,10 @@ impl Tape {
                     return Err(unexpected(bytes, at, "expected a name in double quotes"));
                 }
                 let name = self.string(source, at + 1)?;
-                entry.name_hash = name::hash(&self.text.as_bytes()[name.start..][..name.len]);
+                entry.name_hash = name::hash(self.text.as_bytes(), name.start, name.len);
+                let bit = 1 << (entry.name_hash & 127);
+                // All bits set means that the object must be searched for a repeated name.
+                names = if names & bit == 0 { names | bit } else { u128::MAX };
                 (entry.name_start, entry.name_len) = (name.start as u32, name.len as u32);
                 entry.flags = if name.awkward { AWKWARD_NAME } else { 0 };
                 at = name.next;
@@ -110,6 +112,7 @@ impl Tape {
                         entry.len = count;
                         self.entries.push(entry);
                         (parent, in_object, count) = (index, first == b'{', 0);
+                        self.open.push(std::mem::take(&mut names));
                         depth += 1;
                         continue;
                     }
@@ -119,7 +122,11 @@ impl Tape {
                     (entry.of_type, entry.len) = (Type::Number, (at - start) as u32);
                 }
                 b't' | b'f' => {
-                    at = literal(bytes, at, if first == b't' { b"true" } else { b"false" })?;
+                    at = if first == b't' {
+                        literal(bytes, at, b"true")
+                    } else {
+                        literal(bytes, at, b"false")
+                    }?;
                     (entry.of_type, entry.len) = (Type::Boolean, (at - start) as u32);
                 }
                 b'n' => at = literal(bytes, at, b"null")?,
@@ -150,7 +157,7 @@ impl Tape {
                 closed.end = end;
                 std::mem::swap(&mut closed.len, &mut count);
                 let outer = closed.parent;
-                if in_object
+                if names == u128::MAX
                     && let Some(member) = self.repeated_member(parent)
                     && repeated.is_none_or(|(object, _)| parent < object)
                 {
@@ -158,6 +165,7 @@ impl Tape {
                 }
                 parent = outer;
                 in_object = self.entries[parent as usize].of_type == Type::Object;
+                names = self.open.pop().unwrap_or_default();
                 depth -= 1;
             }
         }
@@ -204,7 +212,7 @@ impl Tape {
     }
 
     /// A member of `object` whose name an earlier one has. Indexes the object if it is large.
-    #[inline]
+    #[inline(never)]
     fn repeated_member(&mut self, object: u32) -> Option<u32> {
         let node = self.node(object);
         if node.len() > INDEXED as usize {
@@ -242,6 +250,17 @@ impl Tape {
         self.sorted = sorted;
         repeated
     }
+}
+
+fn utf8(bytes: &[u8]) -> Parsed<&str> {
+    #[cfg(feature = "cli")]
+    if let Ok(text) = simdutf8::basic::from_utf8(bytes) {
+        return Ok(text);
+    }
+    str::from_utf8(bytes).map_err(|error| match error.error_len() {
+        None => fault(Problem::Unfinished, error.valid_up_to()),
+        Some(_) => fault(Problem::Encoding, error.valid_up_to()),
+    })
 }
 
 /// Moves `at` to the next token and returns its first byte; 0 at the end of the text.
@@ -341,7 +360,7 @@ fn number(bytes: &[u8], start: usize) -> Parsed<usize> {
 
 #[inline(always)]
 fn literal(bytes: &[u8], at: usize, word: &[u8]) -> Parsed<usize> {
-    if name::same(bytes.get(at..at + word.len()).unwrap_or_default(), word) {
+    if bytes[at..].starts_with(word) {
         Ok(at + word.len())
     } else if word.starts_with(&bytes[at..]) {
         Err(fault(Problem::Unfinished, bytes.len()))

@@ -32,10 +32,12 @@ pub(super) const AWKWARD_TEXT: u8 = 1;
 pub(super) const AWKWARD_NAME: u8 = 2;
 /// The node is an element of an array.
 pub(super) const ELEMENT: u8 = 4;
-/// An object with more members than this has an index in [`Tape::sorted`].
+/// An object with more members than this has an index in [`Tape::sorted`]. It is above the 128
+/// bits of the parser's filter of names, so every such object is searched for a repeated one.
 pub(super) const INDEXED: u32 = 160;
 /// Spare bytes after the text, so that short pieces are copied in one move of fixed size.
-pub(super) const PADDING: usize = 32;
+pub(super) const PADDED: &str = "                                ";
+const PADDING: usize = PADDED.len();
 /// A `str` cannot hold a surrogate, so the private-use character this far above it stands in.
 pub(super) const STAND_IN: u32 = 0x10_F800 - 0xD800;
 
@@ -69,6 +71,8 @@ pub(crate) struct Tape {
     /// The members of each large object, sorted by hash and name.
     pub(super) sorted: Vec<u32>,
     pub(super) depth: usize,
+    /// While parsing, a filter of the names of each container around the open one.
+    pub(super) open: Vec<u128>,
 }
 
 impl Tape {
@@ -108,6 +112,7 @@ impl Tape {
         self.entries.clear();
         self.stand_ins.clear();
         self.sorted.clear();
+        self.open.clear();
         self.depth = 0;
     }
 }
@@ -228,8 +233,9 @@ impl<'a> Node<'a> {
 
     #[inline(always)]
     pub(crate) fn is_named(self, name: &Name) -> bool {
-        self.entry.name_hash == name.hash
-            && name::same(self.name().as_bytes(), name.text.as_bytes())
+        let Entry { name_hash, name_start, name_len, .. } = *self.entry;
+        name_hash == name.hash
+            && name.is(self.tape.text.as_bytes(), name_start as usize, name_len as usize)
     }
 
     /// How many members or elements it has.
@@ -254,25 +260,25 @@ impl<'a> Node<'a> {
 
     /// The member called `name`, if this is an object that has one.
     pub(crate) fn get(self, name: &str) -> Option<Self> {
-        self.find(name::hash(name.as_bytes()), name.as_bytes())
+        let hash = name::hash(name.as_bytes(), 0, name.len());
+        self.find(hash, name, |member| {
+            member.name_hash() == hash && member.name().as_bytes() == name.as_bytes()
+        })
     }
 
     /// [`Node::get`] for a prepared name.
     #[inline]
     pub(crate) fn member(self, name: &Name) -> Option<Self> {
-        self.find(name.hash, name.text.as_bytes())
+        self.find(name.hash, &name.text, |member| member.is_named(name))
     }
 
-    #[inline]
-    fn find(self, hash: u16, name: &[u8]) -> Option<Self> {
-        if !self.is(Type::Object) {
-            return None;
+    #[inline(always)]
+    fn find(self, hash: u16, name: &str, is_it: impl Fn(&Self) -> bool) -> Option<Self> {
+        match self.of_type() {
+            Type::Object if self.entry.len > INDEXED => self.find_indexed(hash, name.as_bytes()),
+            Type::Object => self.children().find(is_it),
+            _ => None,
         }
-        if self.entry.len > INDEXED {
-            return self.find_indexed(hash, name);
-        }
-        self.children()
-            .find(|member| member.name_hash() == hash && name::same(member.name().as_bytes(), name))
     }
 
     #[cold]

@@ -37,9 +37,15 @@ pub(super) fn with_keywords(mut options: Options, schema: &Arc<Tape>) -> Options
     for (_, name, test) in BOUNDS {
         options = with_keyword(options, name, schema, move |_, keyword| {
             let bound = keyword.text().as_bytes().to_vec();
+            // Most bounds only ask for a positive number, which needs no arithmetic.
+            let (one, limit) = (Decimal::new(b"1"), Decimal::new(&bound));
+            let from_one_up = matches!(keyword.name().as_str(), "minimum" | "exclusiveMinimum")
+                && test(one, limit);
             move |node: Node<'_>| {
+                let number = node.text().as_bytes();
                 !node.is(Type::Number)
-                    || test(Decimal::new(node.text().as_bytes()), Decimal::new(&bound))
+                    || (from_one_up && Decimal::is_plainly_one_or_more(number))
+                    || test(Decimal::new(number), Decimal::new(&bound))
             }
         });
     }

@@ -1,0 +1,52 @@
+"""Converting to standard output: against the peers, and at ten times the size."""
+
+from pathlib import Path
+
+import harness
+
+from . import inputs
+from .measure import Bench, Job, ratio
+
+PEERS = ("duckdb==2.0.1", "flatterer==0.25.0", harness.REFERENCE)
+# The reference's command reads no JSON files, so its library is called.
+REFERENCE = """
+import sys, living_memory
+values = open(sys.argv[1], "rb").read().splitlines()
+sys.stdout.write(living_memory.convert(values, open(sys.argv[2], "rb").read()))
+"""
+
+
+def ours(bench: Bench, name: str, path: Path) -> Job:
+    return Job(name, [bench.binary, path, "-"], inputs.megabytes(path))
+
+
+def speed(bench: Bench) -> None:
+    peers = harness.environment(*PEERS)
+    large, small = inputs.orders(100), inputs.orders(10)
+    size = inputs.megabytes(large)
+    own = ours(bench, "living-memory, 100 MB of orders", large)
+    python, schema = peers / "python", small.with_suffix(".schema.json")
+    others = [
+        Job("DuckDB", [python, harness.ROOT / "tools/duckdb_orders.py", large, "out"], size),
+        Job("flatterer", [peers / "flatterer", "--ndjson", "--threads=0", large, "out"], size),
+        Job("the reference, 10 MB", [python, "-c", REFERENCE, small, schema], inputs.megabytes(small)),
+    ]
+    jobs = [own, *others]
+    if case := bench.case:
+        path = bench.scratch / "case.jsonl"
+        inputs.repeat(case / "values.jsonl", case / "schema.json", path, 100)
+        jobs.append(ours(bench, f"living-memory, 100 MB of `{case.name}`", path))
+    bench.compare("Convert", jobs)
+    for other in others:
+        ratio(f"times the MB/s of {other.name}", own.speed / other.speed)
+
+
+def scale(bench: Bench) -> None:
+    jobs = []
+    for size in (100, 1000):
+        lines = inputs.orders(size)
+        jobs.append(ours(bench, f"{size} MB, JSON Lines", lines))
+        jobs.append(ours(bench, f"{size} MB, one array", inputs.as_array(lines, bench.scratch)))
+    bench.compare("Scale", jobs)
+    ratio("time for ten times the JSON Lines", jobs[2].seconds / jobs[0].seconds)
+    ratio("time for ten times the array", jobs[3].seconds / jobs[1].seconds)

@@ -1,0 +1,41 @@
+#!/usr/bin/env python3
+"""Measure living-memory beside its peers, interleaved in one run.
+
+Prints the median time, the peak memory and the ratios as Markdown. The peers and the
+inputs are kept outside the checkout, under the user's cache folder. Linux and macOS.
+"""
+
+import argparse
+import os
+import platform
+import tempfile
+from pathlib import Path
+
+import harness
+from bench import convert
+from bench.measure import Bench
+
+SUITES = {"convert": convert.speed, "scale": convert.scale}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("suite", nargs="*", help=f"any of {', '.join(SUITES)}; default: all")
+    parser.add_argument("--binary", type=Path, help="default: a fresh release build")
+    parser.add_argument("--runs", type=int, default=5, help="rounds after the warm-up; default: 5")
+    parser.add_argument(
+        "--case", type=Path, help="also convert this folder's values.jsonl, repeated to 100 MB"
+    )
+    args = parser.parse_args()
+    if unknown := set(args.suite) - set(SUITES):
+        parser.error(f"no such suite: {', '.join(unknown)}")
+    binary = harness.binary(args.binary)
+    harness.CACHE.mkdir(parents=True, exist_ok=True)
+    print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, {args.runs} rounds")
+    for name in args.suite or SUITES:
+        with tempfile.TemporaryDirectory(dir=harness.CACHE) as scratch:
+            SUITES[name](Bench(binary, Path(scratch), args.runs, args.case and args.case.resolve()))
+
+
+if __name__ == "__main__":
+    main()
