@@ -3,9 +3,13 @@
 //! This only ever asks whether an instance is valid. The crate's own errors hold a copy of every
 //! branch's errors, which for a recursive `oneOf` grows exponentially with the depth of the value.
 
+use std::collections::{HashMap, HashSet};
+
+use jsonschema::Validator;
 use jsonschema::error::ValidationErrorKind;
 
-use super::{Sub, lower};
+use super::instance::OnTape;
+use super::{Sub, SubId, lower};
 use crate::json::{Node, Pointer, Tape, Type, write};
 use crate::{Error, ErrorKind};
 
@@ -48,21 +52,55 @@ pub(super) fn failure(sub: Sub<'_>, instance: Node<'_>) -> Error {
     Error::at(kind, instance, cause)
 }
 
-fn innermost<'s, 'a>(mut sub: Sub<'s>, mut instance: Node<'a>) -> (Sub<'s>, Node<'a>) {
-    let mut scratch = Tape::default();
-    loop {
-        let here = sub.resolved();
-        let items: Vec<_> = here.all("items").collect();
-        let mut children = instance.children();
-        let child = children.find_map(|child| {
-            let mut applied = applied_to(here, &items, child, &mut scratch).into_iter();
-            applied.find(|sub| !sub.accepts(child)).map(|sub| (sub, child))
-        });
-        let merged = || here.all("allOf").find(|it| !it.accepts(instance)).map(|it| (it, instance));
-        match child.or_else(merged) {
-            Some(step) => (sub, instance) = step,
-            None => return (here, instance),
+fn innermost<'s, 'a>(sub: Sub<'s>, instance: Node<'a>) -> (Sub<'s>, Node<'a>) {
+    Search::default().failure(sub, instance).unwrap_or((sub.resolved(), instance))
+}
+
+/// Looks for the innermost failure by asking each subschema about its own keywords alone. Whole
+/// validators for every level of a deep schema would take quadratic time to build.
+#[derive(Default)]
+struct Search {
+    passed: HashSet<(SubId, u32)>,
+    own: HashMap<SubId, Option<Validator<OnTape>>>,
+    /// By the text of the keywords, as wide schemas repeat the same few.
+    alike: HashMap<String, Option<Validator<OnTape>>>,
+    scratch: Tape,
+}
+
+impl Search {
+    fn failure<'s, 'a>(
+        &mut self,
+        written: Sub<'s>,
+        instance: Node<'a>,
+    ) -> Option<(Sub<'s>, Node<'a>)> {
+        let sub = written.resolved();
+        if written.is_ref() && !self.passed.insert((sub.id(), instance.index())) {
+            return None;
         }
+        let items: Vec<_> = sub.all("items").collect();
+        for child in instance.children() {
+            for applied in applied_to(sub, &items, child, &mut self.scratch) {
+                if let Some(found) = self.failure(applied, child) {
+                    return Some(found);
+                }
+            }
+        }
+        let merged = sub.all("allOf").find_map(|member| self.failure(member, instance));
+        merged.or_else(|| (!self.own_keywords_hold(sub, instance)).then_some((sub, instance)))
+    }
+
+    fn own_keywords_hold(&mut self, sub: Sub<'_>, instance: Node<'_>) -> bool {
+        let validator = self.own.entry(sub.id()).or_insert_with(|| {
+            let names = KEYWORDS.concat();
+            let own =
+                names.iter().filter_map(|name| Some((name, write::to_string(sub.node.get(name)?))));
+            let text = format!("{:?}", (sub.is_false(), own.collect::<Vec<_>>()));
+            self.alike
+                .entry(text)
+                .or_insert_with(|| lower::validator(sub, Some(&names)).ok())
+                .clone()
+        });
+        validator.as_ref().is_none_or(|validator| validator.is_valid(instance))
     }
 }
 

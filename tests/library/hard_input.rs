@@ -64,7 +64,10 @@ fn a_recursive_one_of() {
     let schema = json!({"title": "t", "type": "array", "items": {"$ref": "#/definitions/n"}, "definitions": {"n": node}});
     let value = |innermost| format!("[{}]", nested(r#"{"a":"#, innermost, r#","z":0}"#, 60));
     let tables = run(&schema, &[value("null")]).unwrap();
-    assert_eq!(counts(&tables), [("t", 1), ("n.oneOf.1", 60), ("n.oneOf.2", 1), ("_instances", 60)]);
+    assert_eq!(
+        counts(&tables),
+        [("t", 1), ("n.oneOf.1", 60), ("n.oneOf.2", 1), ("_instances", 60)]
+    );
     assert_eq!(run(&schema, &[value("1")]).unwrap_err().pointer().as_str(), "/0");
 }
 
@@ -125,6 +128,8 @@ fn nesting_up_to_the_limit_converts_on_any_thread() {
         let deep_schema = nested(r#"{"title":"t","type":"array","items":"#, "{}", "}", 999);
         let tables = convert([nested("[", "", "]", 999)], deep_schema.as_bytes(), 0).unwrap();
         assert_eq!(tables.sheets().len(), 999);
+        let error = convert([nested("[", "1", "]", 998)], deep_schema.as_bytes(), 0).unwrap_err();
+        assert_eq!(error.pointer().as_str(), "/0".repeat(998));
     };
     small_stack.spawn(test).unwrap().join().unwrap();
 }
