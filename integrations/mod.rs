@@ -24,3 +24,12 @@ impl Reader {
         })
     }
 }
+
+/// The schema of an input.
+pub(crate) fn layout_of(
+    input: &crate::bank::Input,
+) -> crate::failure::Outcome<crate::bank::Layout> {
+    input
+        .layout()?
+        .ok_or_else(|| crate::failure::Failure::at(input.folder.display(), "it has no schema"))
+}

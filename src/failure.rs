@@ -17,11 +17,20 @@ pub(crate) enum Failure {
     /// Whatever reads standard output has seen enough, which is not an error.
     #[error("standard output was closed")]
     OutputClosed,
+    /// Another process has a lock, and this one may not wait.
+    #[error("another process is writing; try again")]
+    Busy,
 }
 
 impl Failure {
     pub(crate) fn at(place: impl Display, cause: impl Display) -> Self {
         Self::Message(format!("{place}: {cause}"))
+    }
+
+    /// A file of a bank is not as it was committed.
+    pub(crate) fn damaged(path: &Path, how: impl Display) -> Self {
+        let advice = "restore it from a backup";
+        Self::at(path.display(), format_args!("damaged: {how}; {advice}"))
     }
 
     /// `doing` completes "cannot …".
@@ -38,6 +47,11 @@ impl Failure {
         let text = error.to_string();
         let cause = text.split(" (os error").next().unwrap_or_default();
         Self::at(place, format_args!("cannot {doing}: {cause}{advice}"))
+    }
+
+    pub(crate) fn of_temporary_file(error: io::Error) -> Self {
+        let folder = format!("{} (TMPDIR)", std::env::temp_dir().display());
+        Self::io(folder, "write a temporary file", &error)
     }
 
     /// A failure to write to standard output.

@@ -37,12 +37,16 @@ mod schema;
 mod stack;
 
 #[cfg(feature = "cli")]
+mod bank;
+#[cfg(feature = "cli")]
 mod command;
 #[cfg(feature = "cli")]
 mod failure;
 #[cfg(feature = "cli")]
 #[path = "../integrations/mod.rs"]
 mod integrations;
+#[cfg(feature = "cli")]
+mod rebuild;
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]

@@ -12,10 +12,10 @@ import tempfile
 from pathlib import Path
 
 import harness
-from bench import convert
+from bench import bank, convert
 from bench.measure import Bench
 
-SUITES = {"convert": convert.speed, "scale": convert.scale}
+SUITES = {"convert": convert.speed, "scale": convert.scale, "bank": bank.run}
 
 
 def main() -> None:

@@ -1,9 +1,13 @@
 //! JSON and JSON Lines files.
 //!
 //! `decode` turns a file's bytes into UTF-8, `split` finds the values in them, and a [`Stream`]
-//! hands those out in batches.
+//! hands those out in batches. For a bank, a [`JsonFile`] finds what is new in a file, and a
+//! [`Pipe`] gathers standard input.
 
 mod decode;
+mod file;
+mod origin;
+mod pipe;
 mod split;
 mod stream;
 
@@ -12,7 +16,10 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use crate::failure::{Doing, Outcome};
-pub(crate) use decode::decoded;
+use decode::decoded;
+pub(crate) use file::JsonFile;
+pub(crate) use origin::Origin;
+pub(crate) use pipe::Pipe;
 pub(crate) use split::Syntax;
 pub(crate) use stream::Stream;
 

@@ -5,7 +5,8 @@ use std::ops::Range;
 use crate::json::{Fault, Problem, is_space, text_end};
 
 /// How a file sets its values apart, and for an array, what comes next.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub(crate) enum Syntax {
     Lines,
     /// [`Syntax::Texts`], unless the first is an array, whose elements are then the values.
@@ -19,18 +20,19 @@ pub(crate) enum Syntax {
     AfterArray,
 }
 
-/// Adds the whole values in `text` to `spans`, and moves `syntax` to just after the last of them.
+/// Adds the whole values in `text` to `spans`, up to `most`, and moves `syntax` to just after the last.
 /// If the file `ends` with `text`, what is left counts as a value, for the parser to judge.
 pub(super) fn split(
     text: &[u8],
     ends: bool,
+    most: usize,
     syntax: &mut Syntax,
     spans: &mut Vec<Range<usize>>,
 ) -> Result<(), Fault> {
     if *syntax == Syntax::Lines {
         let mut start = 0;
         for end in memchr::memchr_iter(b'\n', text).chain(ends.then_some(text.len())) {
-            if !text[start..end].iter().all(|&byte| is_space(byte)) {
+            if spans.len() < most && !text[start..end].iter().all(|&byte| is_space(byte)) {
                 spans.push(start..end);
             }
             start = end + 1;
@@ -39,6 +41,9 @@ pub(super) fn split(
     }
     let (mut at, mut now) = (0, *syntax);
     while let Some(&byte) = text.get(at) {
+        if spans.len() == most {
+            return Ok(());
+        }
         now = match (now, byte) {
             _ if is_space(byte) => now,
             (Syntax::Unknown | Syntax::AfterArray, b'[') => Syntax::FirstElement,

@@ -2,45 +2,72 @@
 
 use std::io::{ErrorKind, Read};
 
+use serde::{Deserialize, Serialize};
+
 use super::split::{Syntax, split};
-use crate::Error;
-use crate::convert::batches::{BATCH_BYTES, Batch, Flow, Values};
+use crate::convert::batches::{BATCH_BYTES, Batch, Flow, Values, count_lines};
 use crate::failure::{Failure, Outcome};
-use crate::json::{MAX_BYTES, Problem, Tape};
+use crate::json::{MAX_BYTES, Problem, Tape, Type, is_space};
+
+/// The end of the last value handed out, and what came before it.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Place {
+    pub(super) syntax: Syntax,
+    offset: u64,
+    lines: u64,
+    crc: u32,
+}
 
 pub(crate) struct Stream {
     input: Box<dyn Read + Send>,
     /// What messages call the source.
     label: String,
-    syntax: Syntax,
-    /// What has been read beyond the last value handed out.
+    pub(super) place: Place,
+    /// What has been read beyond that.
     rest: Vec<u8>,
-    /// How many line feeds come before that.
-    lines: u64,
+    /// The most values of one batch.
+    pub(super) most: usize,
+    /// Whether the source is read again later, so that a last line which may yet grow can wait.
+    pub(super) has_next_time: bool,
+    pub(super) unfinished_line: Option<u64>,
 }
 
 impl Stream {
-    /// `input` is UTF-8.
-    pub(crate) fn new(input: Box<dyn Read + Send>, label: String, syntax: Syntax) -> Self {
-        Self { input, label, syntax, rest: Vec::new(), lines: 0 }
+    /// `input` is UTF-8. It pauses by failing with `WouldBlock`.
+    pub(super) fn new(input: Box<dyn Read + Send>, label: String, syntax: Syntax) -> Self {
+        let (place, rest) = (Place { syntax, offset: 0, lines: 0, crc: 0 }, Vec::new());
+        Self {
+            input,
+            label,
+            place,
+            rest,
+            most: usize::MAX,
+            has_next_time: false,
+            unfinished_line: None,
+        }
     }
 
-    /// Names the file and the line of a value that was refused.
-    pub(crate) fn refusal(&self, batch: &Batch, error: &Error) -> Failure {
-        let index = error.position().unwrap_or(batch.first) - batch.first;
-        let offset = batch.spans[index as usize].start + error.offset();
-        let advice = match self.syntax {
-            Syntax::Lines if error.is_unfinished() => {
-                "; if the file is pretty-printed, name it .json or use --from=json"
+    /// Reads up to `place`, and returns whether all before it is as it was.
+    pub(super) fn skip_to(&mut self, place: &Place) -> Outcome<bool> {
+        let (mut chunk, mut hasher) = (vec![0; BATCH_BYTES], crc32fast::Hasher::new());
+        let mut left = place.offset;
+        while left > 0 {
+            let (chunk, mut filled) = (&mut chunk[..left.min(BATCH_BYTES as u64) as usize], 0);
+            if self.read(chunk, &mut filled)? == Flow::End {
+                return Ok(false);
             }
-            _ => "",
-        };
-        self.failure(batch, offset, format_args!("{error}{advice}"))
+            hasher.update(chunk);
+            left -= filled as u64;
+        }
+        let (mut next, mut filled) = ([0], 0);
+        self.read(&mut next, &mut filled)?;
+        (self.place, self.rest) = (place.clone(), next[..filled].into());
+        let value_has_ended = self.rest.iter().all(|&byte| is_space(byte) || b",]".contains(&byte));
+        Ok(value_has_ended && hasher.finalize() == place.crc)
     }
 
     fn failure(&self, batch: &Batch, offset: usize, cause: impl std::fmt::Display) -> Failure {
-        let line = batch.lines_before + count_lines(&batch.text[..offset]) + 1;
-        Failure::at(format_args!("{}:{line}", self.label), cause)
+        Failure::at(format_args!("{}:{}", self.label, batch.line_at(offset)), cause)
     }
 
     /// Reads into `text[filled..]` until that is full.
@@ -50,49 +77,44 @@ impl Stream {
                 Ok(0) => return Ok(Flow::End),
                 Ok(count) => *filled += count,
                 Err(error) if error.kind() == ErrorKind::Interrupted => {}
+                Err(error) if error.kind() == ErrorKind::WouldBlock => return Ok(Flow::Pause),
                 Err(error) => return Err(Failure::io(&self.label, "read", &error)),
             }
         }
         Ok(Flow::More)
     }
-}
 
-impl Values for Stream {
-    type Error = Failure;
-
-    fn fill(&mut self, batch: &mut Batch) -> Outcome<Flow> {
-        batch.lines_before = self.lines;
-        // The old contents stay, so that the buffer need not be zeroed again before it is read into.
-        let mut filled = self.rest.len();
-        batch.text.resize(filled + BATCH_BYTES, 0);
-        batch.text[..filled].copy_from_slice(&self.rest);
-        loop {
-            let flow = self.read(&mut batch.text, &mut filled)?;
-            batch.text.truncate(filled);
-            if let Err(fault) =
-                split(&batch.text, flow == Flow::End, &mut self.syntax, &mut batch.spans)
-            {
-                return Err(self.failure(batch, fault.offset, fault.problem));
-            }
-            if flow != Flow::More || !batch.spans.is_empty() {
-                let (used, rest) =
-                    batch.text.split_at(batch.spans.last().map_or(0, |span| span.end));
-                self.lines += count_lines(used);
-                self.rest.clear();
-                self.rest.extend_from_slice(rest);
-                return Ok(flow);
-            }
-            if filled > MAX_BYTES + BATCH_BYTES {
-                let start = filled - batch.text.trim_ascii_start().len();
-                return Err(self.failure(batch, start, Problem::TooLarge));
-            }
-            self.look_for_fault(batch)?;
-            batch.text.resize((filled * 2).min(MAX_BYTES + 2 * BATCH_BYTES), 0);
+    /// Takes back a last line without a line feed, if more text could still change it.
+    fn leave_unfinished(&mut self, batch: &mut Batch) {
+        let may_grow = |line: &[u8]| match Tape::of(line) {
+            Ok(tape) => tape.root().is(Type::Number) && line.last().is_some_and(u8::is_ascii_digit),
+            Err(fault) => matches!(
+                fault.problem,
+                Problem::Unfinished | Problem::Syntax(_) | Problem::Encoding
+            ),
+        };
+        let text = &batch.text;
+        if let Some(last) =
+            batch.spans.pop_if(|it| it.end == text.len() && may_grow(&text[it.clone()]))
+        {
+            self.unfinished_line = Some(batch.line_at(last.start));
         }
     }
-}
 
-impl Stream {
+    /// Moves to the end of the last value in `batch`.
+    fn advance(&mut self, batch: &Batch) {
+        let (used, rest) = batch.text.split_at(batch.spans.last().map_or(0, |span| span.end));
+        self.place.offset += used.len() as u64;
+        self.place.lines += count_lines(used);
+        if self.has_next_time {
+            let mut hasher = crc32fast::Hasher::new_with_initial(self.place.crc);
+            hasher.update(used);
+            self.place.crc = hasher.finalize();
+        }
+        self.rest.clear();
+        self.rest.extend_from_slice(rest);
+    }
+
     /// A lost bracket makes the rest of a file look like one value. This finds that out once the
     /// value seems large, before the whole file is in memory.
     fn look_for_fault(&self, batch: &Batch) -> Outcome {
@@ -102,8 +124,7 @@ impl Stream {
         let start = batch.text.iter().position(|byte| !b" \t\r\n,".contains(byte)).unwrap_or(0);
         match Tape::of(&batch.text[start..]) {
             Err(fault)
-                if matches!(fault.problem, Problem::Syntax(_) | Problem::Encoding)
-                    && batch.text[start] == b'{' =>
+                if matches!(fault.problem, Problem::Syntax(_)) && batch.text[start] == b'{' =>
             {
                 Err(self.failure(batch, start + fault.offset, fault.problem))
             }
@@ -112,6 +133,37 @@ impl Stream {
     }
 }
 
-fn count_lines(text: &[u8]) -> u64 {
-    memchr::memchr_iter(b'\n', text).count() as u64
+impl Values for Stream {
+    type Error = Failure;
+
+    fn fill(&mut self, batch: &mut Batch) -> Outcome<Flow> {
+        batch.lines_before = self.place.lines;
+        // The old contents stay, so that the buffer need not be zeroed again before it is read into.
+        let mut filled = self.rest.len();
+        batch.text.resize(filled + BATCH_BYTES, 0);
+        batch.text[..filled].copy_from_slice(&self.rest);
+        loop {
+            let flow = self.read(&mut batch.text, &mut filled)?;
+            batch.text.truncate(filled);
+            let ends = flow == Flow::End;
+            if let Err(fault) =
+                split(&batch.text, ends, self.most, &mut self.place.syntax, &mut batch.spans)
+            {
+                return Err(self.failure(batch, fault.offset, fault.problem));
+            }
+            if ends && self.has_next_time && self.place.syntax == Syntax::Lines {
+                self.leave_unfinished(batch);
+            }
+            if flow != Flow::More || !batch.spans.is_empty() {
+                self.advance(batch);
+                return Ok(if batch.spans.len() == self.most { Flow::More } else { flow });
+            }
+            if filled > MAX_BYTES + BATCH_BYTES {
+                let start = filled - batch.text.trim_ascii_start().len();
+                return Err(self.failure(batch, start, Problem::TooLarge));
+            }
+            self.look_for_fault(batch)?;
+            batch.text.resize((filled * 2).min(MAX_BYTES + 2 * BATCH_BYTES), 0);
+        }
+    }
 }

@@ -1,5 +1,6 @@
 //! What may be typed. The comments here are the text of `--help` and of the manual page.
 
+use std::ops::Range;
 use std::path::PathBuf;
 
 use clap::{Parser, Subcommand};
@@ -12,6 +13,10 @@ Examples:
       Print the tables of a file
   cat orders.jsonl | living-memory --schema=orders.schema.json - -
       The same, from standard input
+  living-memory orders.jsonl
+      Store what is new in the bank orders.mtsv
+  living-memory --filter=orders --values=0-9 orders.jsonl
+      Print the records of the first ten values in that bank
 
 Exit status: 0 on success, 1 for refused input or a failure to read or write, 2 for a usage error.";
 
@@ -24,10 +29,20 @@ pub(super) struct Args {
     #[command(subcommand)]
     pub(super) command: Option<Command>,
 
+    #[command(flatten)]
+    pub(super) plain: Plain,
+
+    /// Show no progress, and no line on what was added
+    #[arg(short, long, global = true)]
+    pub(super) quiet: bool,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Plain {
     /// A .jsonl, .ndjson or .json file, gzipped or not; - for standard input
     pub(super) input: Option<PathBuf>,
 
-    /// Where the tables go; - for standard output
+    /// A bank, or - for standard output [default: INPUT with the extension .mtsv]
     #[arg(value_name = "OUTPUT")]
     pub(super) destination: Option<PathBuf>,
 
@@ -47,13 +62,69 @@ pub(super) struct Args {
     #[arg(long = "as", value_name = "NAME")]
     pub(super) name: Option<String>,
 
-    /// Show no progress
+    /// Keep a recording's body files once they are stored
     #[arg(short, long)]
-    pub(super) quiet: bool,
+    pub(super) keep_files: bool,
+
+    /// List the bank's inputs, their sheets and their fields
+    #[arg(long, group = "request", help_heading = "Requests")]
+    pub(super) names: bool,
+
+    /// Print the records of an input
+    #[arg(long, value_name = "NAME", group = "request", help_heading = "Requests")]
+    pub(super) filter: Option<String>,
+
+    /// Print the records of an input that --new has not printed before
+    #[arg(long, value_name = "NAME", group = "request", help_heading = "Requests")]
+    pub(super) new: Option<String>,
+
+    /// Only these values, counted from 0, such as 3 or 2-5
+    #[arg(long, value_name = "FIRST-LAST", value_parser = range, help_heading = "Requests")]
+    pub(super) values: Option<Range<u64>>,
+
+    /// Only the sheets at these places, counted from 0, such as '0;3'
+    #[arg(long, value_name = "PLACE;...", value_parser = places, help_heading = "Requests")]
+    pub(super) places: Option<Places>,
+}
+
+#[derive(Clone)]
+pub(super) struct Places(pub(super) Vec<usize>);
+
+/// A number too large to hold is past the end of anything.
+fn number(digits: &str) -> Option<u64> {
+    let is_number = !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
+    is_number.then(|| digits.parse().unwrap_or(u64::MAX))
+}
+
+fn range(text: &str) -> Result<Range<u64>, &'static str> {
+    let (first, last) = text.split_once('-').unwrap_or((text, ""));
+    let ends = number(first).zip(number(if last.is_empty() { first } else { last }));
+    let (first, last) = ends.ok_or("expected a number or a range, such as 3 or 2-5")?;
+    Ok(first..last.saturating_add(1).max(first))
+}
+
+fn places(text: &str) -> Result<Places, &'static str> {
+    let places = text.split(';').map(|it| Some(number(it)?.try_into().unwrap_or(usize::MAX)));
+    places.collect::<Option<_>>().map(Places).ok_or("expected numbers, such as '0;3'")
 }
 
 #[derive(Subcommand)]
 pub(super) enum Command {
+    /// Print an input's values as JSON Lines, exactly as they were stored
+    Rebuild {
+        /// The bank's folder
+        bank: PathBuf,
+        /// The input
+        name: String,
+        /// Only these values, counted from 0, such as 3 or 2-5
+        #[arg(long, value_name = "FIRST-LAST", value_parser = range)]
+        values: Option<Range<u64>>,
+    },
+    /// Check a bank's structure, counts and checksums
+    Verify {
+        /// The bank's folder
+        bank: PathBuf,
+    },
     /// Print the completions for a shell
     Completions { shell: clap_complete::Shell },
     /// Print the manual page

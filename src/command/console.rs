@@ -3,28 +3,63 @@
 use std::fmt::{Display, Write as _};
 use std::io::{self, IsTerminal, Write};
 use std::ops::Deref;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use indicatif::{HumanBytes, ProgressBar, ProgressDrawTarget, ProgressState, ProgressStyle};
+use indicatif::{
+    HumanBytes, HumanCount, ProgressBar, ProgressDrawTarget, ProgressState, ProgressStyle,
+};
 
 use crate::convert::Losses;
+use crate::failure::{Failure, Outcome};
 
-/// How many reports of one kind are printed before the rest are only counted.
-pub(super) const REPORTS: usize = 100;
+static QUIET: AtomicBool = AtomicBool::new(false);
 
-/// Prints one line. It may quote anything, so control characters are spelled out.
-pub(super) fn say(message: impl Display) {
-    let mut line = String::from("living-memory: ");
-    for char in message.to_string().chars() {
+/// Turns off progress and remarks.
+pub(super) fn be_quiet() {
+    QUIET.store(true, Ordering::Relaxed);
+}
+
+fn is_watched() -> bool {
+    !QUIET.load(Ordering::Relaxed) && io::stderr().is_terminal()
+}
+
+/// `text` with its control characters spelled out, so that a terminal only shows it.
+pub(super) fn harmless(text: &str) -> String {
+    let mut line = String::new();
+    for char in text.chars() {
         if char.is_control() {
             let _ = write!(line, "\\u{:04x}", u32::from(char));
         } else {
             line.push(char);
         }
     }
-    line.push('\n');
+    line
+}
+
+/// Prints one line, which may quote anything.
+pub(super) fn say(message: impl Display) {
+    let line = format!("living-memory: {}\n", harmless(&message.to_string()));
     // With standard error gone there is nobody left to tell.
     let _ = io::stderr().write_all(line.as_bytes());
+}
+
+/// Says what only a person who is watching wants to know.
+pub(super) fn remark(message: impl Display) {
+    if is_watched() {
+        say(message);
+    }
+}
+
+/// Writes an answer to standard output.
+pub(super) fn print(answer: impl AsRef<[u8]>) -> Outcome {
+    let mut out = io::stdout().lock();
+    out.write_all(answer.as_ref()).and_then(|()| out.flush()).map_err(Failure::of_output)
+}
+
+/// "1 value", "2 values".
+pub(super) fn counted(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", HumanCount(count), if count == 1 { "" } else { "s" })
 }
 
 pub(super) fn report(losses: &Losses) {
@@ -41,8 +76,8 @@ pub(super) fn report(losses: &Losses) {
 pub(super) struct Progress(ProgressBar);
 
 impl Progress {
-    pub(super) fn of_bytes(quiet: bool) -> Self {
-        if quiet || !io::stderr().is_terminal() {
+    pub(super) fn of_bytes() -> Self {
+        if !is_watched() {
             return Self(ProgressBar::hidden());
         }
         let began = Instant::now();

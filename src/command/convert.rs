@@ -2,38 +2,61 @@
 
 use std::io;
 
-use super::console::{self, REPORTS};
-use super::source::Source;
+use super::console;
+use super::source::JsonSource;
+use crate::Error;
+use crate::convert::batches::{self, Batch, Values};
 use crate::convert::spill::Spill;
-use crate::convert::{Losses, Records, batches};
+use crate::convert::{Losses, Misfits, REPORTS, Records, Tally};
 use crate::failure::{Failure, Outcome};
+use crate::layout::Plan;
 
-pub(super) fn to_output(source: &Source, quiet: bool) -> Outcome {
-    let plan = source.plan()?;
-    let progress = console::Progress::of_bytes(quiet);
-    let mut stream = source.open(&plan, &progress)?;
-    let mut spill = Spill::new(plan.tables.len());
-    let mut losses = Losses::keeping(REPORTS);
+/// The sheets of a whole conversion, waiting to be written.
+pub(super) struct Converted<'p> {
+    plan: &'p Plan,
+    spill: Spill,
+    losses: Losses,
+}
+
+pub(super) fn convert<'p>(
+    plan: &'p Plan,
+    values: &mut dyn Values<Error = Failure>,
+    misfits: Misfits,
+    refusal: impl Fn(&Batch, &Error) -> Failure,
+) -> Outcome<Converted<'p>> {
+    let (spill, losses) = (Spill::new(plan.tables.len()), Losses::keeping(REPORTS));
+    let mut all = Converted { plan, spill, losses };
     batches::run(
-        &mut stream,
+        values,
         0,
-        || (Records::new(&plan, REPORTS), Ok(())),
-        |worker, batch, (records, outcome)| {
+        || (Records::new(plan, REPORTS), Tally::default()),
+        |worker, batch, (records, tally)| {
             records.clear();
-            let mut values = batch.values();
-            *outcome = values.try_for_each(|(at, value)| worker.convert(&plan, value, at, records));
+            *tally = worker.convert(plan, batch, misfits, records);
         },
-        |stream, batch, (records, outcome)| {
-            outcome.as_ref().map_err(|error| stream.refusal(batch, error))?;
-            losses.take_from(&mut records.losses);
-            spill.append(&records.sheets).map_err(|error| {
-                let folder = format!("{} (TMPDIR)", std::env::temp_dir().display());
-                Failure::io(folder, "write a temporary file", &error)
-            })
+        |_, batch, (records, tally)| {
+            tally.refusal.as_ref().map_or(Ok(()), |error| Err(refusal(batch, error)))?;
+            all.losses.take_from(&mut records.losses);
+            all.spill.append(&records.sheets).map_err(Failure::of_temporary_file)
         },
     )?;
-    drop(progress);
-    console::report(&losses);
-    let heading = |place: usize| plan.tables[place].heading();
-    spill.write_to(&mut io::stdout().lock(), heading).map_err(Failure::of_output)
+    Ok(all)
+}
+
+impl Converted<'_> {
+    pub(super) fn print(self) -> Outcome {
+        console::report(&self.losses);
+        let heading = |place: usize| self.plan.tables[place].heading();
+        self.spill.write_to(&mut io::stdout().lock(), heading).map_err(Failure::of_output)
+    }
+}
+
+pub(super) fn json(mut source: JsonSource) -> Outcome {
+    let layout = source.layout(None)?;
+    let syntax = source.syntax(Some(&layout));
+    let refusal = |batch: &Batch, error: &Error| source.origin.refusal(syntax, batch, error);
+    let converted =
+        convert(&layout.plan, &mut source.origin.open(syntax)?, Misfits::Refused, refusal)?;
+    drop(source.progress);
+    converted.print()
 }

@@ -1,39 +1,93 @@
-//! Arguments resolved into one typed request.
+//! The arguments of the form without a subcommand, resolved into one typed request.
 
-use std::path::Path;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
 
-use super::args::{Args, Command};
-use super::source::Source;
-use crate::failure::{Failure, Outcome};
+use super::args::Plain;
+use super::source::JsonSource;
+use crate::bank::Bank;
+use crate::failure::{Doing, Failure, Outcome};
+use crate::integrations::{self, Reader};
 
 pub(super) enum Request {
-    Convert { source: Source, quiet: bool },
-    Completions(clap_complete::Shell),
-    Man,
+    Convert(JsonSource),
+    Store(JsonSource, PathBuf),
+    Names(Bank),
+    Filter { bank: Bank, name: String, values: Range<u64>, places: Option<Vec<usize>> },
+    New { bank: Bank, name: String, places: Option<Vec<usize>> },
 }
 
-fn usage<T>(message: &str) -> Outcome<T> {
+pub(super) fn usage<T>(message: impl Into<String>) -> Outcome<T> {
     Err(Failure::Usage(message.into()))
 }
 
-impl Request {
-    pub(super) fn resolve(args: Args) -> Outcome<Self> {
-        match args.command {
-            Some(Command::Completions { shell }) => return Ok(Self::Completions(shell)),
-            Some(Command::Man) => return Ok(Self::Man),
-            None => {}
+pub(super) fn is_dash(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+/// The reader that was asked for, else the one that `input` calls for.
+pub(super) fn reader(input: &Path, from: Option<Reader>) -> Outcome<Reader> {
+    if let Some(reader) =
+        from.or(is_dash(input).then_some(Reader::Jsonl)).or_else(|| Reader::detect(input))
+    {
+        return Ok(reader);
+    }
+    input.metadata().doing("read", input)?;
+    match Bank::is_at(input) {
+        true => {
+            usage(format!("{}: it is a bank; ask it something, such as --names", input.display()))
         }
+        false => usage(format!("{}: nothing says how to read it; use --from", input.display())),
+    }
+}
+
+/// The bank of a source for which no OUTPUT is given.
+fn bank_beside(input: &Path) -> Outcome<PathBuf> {
+    if is_dash(input) {
+        return usage("standard input needs OUTPUT: a bank, or - for standard output");
+    }
+    let named = match input.file_name() {
+        Some(_) => input.components().collect(),
+        None => input.canonicalize().doing("read", input)?,
+    };
+    Ok(integrations::json::sibling(&named, "mtsv"))
+}
+
+impl Request {
+    pub(super) fn resolve(args: Plain) -> Outcome<Self> {
         let Some(input) = args.input else { return usage("INPUT is missing") };
         if args.output.is_some() && args.destination.is_some() {
             return usage("OUTPUT is given twice");
         }
-        if args.output.or(args.destination).as_deref() != Some(Path::new("-")) {
-            return Err(Failure::at(
-                input.display(),
-                "tables can only be printed; give - as OUTPUT",
-            ));
+        let output = args.output.or(args.destination);
+        if args.values.is_some() && args.filter.is_none() {
+            return usage("--values goes with --filter");
         }
-        let source = Source::new(input, args.from, args.schema, args.name)?;
-        Ok(Self::Convert { source, quiet: args.quiet })
+        if args.places.is_some() && args.filter.is_none() && args.new.is_none() {
+            return usage("--places goes with --filter or --new");
+        }
+        if args.names || args.filter.is_some() || args.new.is_some() {
+            let bank = Bank::open(&match output {
+                Some(output) if is_dash(&output) => {
+                    return usage("a request needs a bank, and - is none");
+                }
+                Some(output) => output,
+                None if Bank::is_at(&input) => input,
+                None => bank_beside(&input)?,
+            })?;
+            let (values, places) = (args.values.unwrap_or(0..u64::MAX), args.places.map(|it| it.0));
+            return Ok(match (args.filter, args.new) {
+                (Some(name), _) => Self::Filter { bank, name, values, places },
+                (_, Some(name)) => Self::New { bank, name, places },
+                _ => Self::Names(bank),
+            });
+        }
+        let reader = reader(&input, args.from)?;
+        let output = output.map_or_else(|| bank_beside(&input), Ok)?;
+        if is_dash(&input) && !is_dash(&output) && args.name.is_none() {
+            return usage("standard input has no name; give it one with --as");
+        }
+        let source = JsonSource::new(input, reader == Reader::Jsonl, args.schema, args.name)?;
+        Ok(if is_dash(&output) { Self::Convert(source) } else { Self::Store(source, output) })
     }
 }

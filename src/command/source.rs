@@ -1,88 +1,81 @@
 //! A JSON source as the arguments name it: its reader, its name and its schema.
 
-use std::fs::File;
-use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use indicatif::ProgressBar;
-
+use super::console::Progress;
+use crate::bank::{Bank, Layout};
 use crate::convert::compile;
 use crate::failure::{Doing, Failure, Outcome};
-use crate::integrations::Reader;
-use crate::integrations::json::{self, Stream, Syntax};
+use crate::integrations::json::{self, Origin, Syntax};
 use crate::json::{Tape, Type, write};
-use crate::layout::Plan;
 
-pub(super) struct Source {
-    /// `None` for standard input.
-    path: Option<PathBuf>,
-    reader: Reader,
+pub(super) struct JsonSource {
+    pub(super) origin: Origin,
+    pub(super) name: String,
+    pub(super) progress: Progress,
+    is_lines: bool,
     schema: Option<PathBuf>,
-    name: String,
 }
 
-impl Source {
+impl JsonSource {
     pub(super) fn new(
         input: PathBuf,
-        from: Option<Reader>,
+        is_lines: bool,
         schema: Option<PathBuf>,
         name: Option<String>,
     ) -> Outcome<Self> {
         let path = (input != Path::new("-")).then_some(input);
-        let reader = match (&path, from) {
-            (_, Some(reader)) => reader,
-            (None, None) => Reader::Jsonl,
-            (Some(path), None) => Reader::detect(path).ok_or_else(|| {
-                let path = path.display();
-                Failure::Usage(format!("{path}: its name does not say how to read it; use --from"))
-            })?,
-        };
+        if let Some(path) = &path {
+            path.metadata().doing("read", path)?;
+        }
         let name = name.unwrap_or_else(|| path.as_deref().map_or("stdin".into(), json::stem));
-        Ok(Self { path, reader, schema, name })
+        let progress = Progress::of_bytes();
+        let origin = Origin { path, progress: progress.clone() };
+        Ok(Self { origin, name, progress, is_lines, schema })
     }
 
-    fn label(&self) -> String {
-        self.path.as_ref().map_or("standard input".into(), |path| path.display().to_string())
-    }
-
-    pub(super) fn plan(&self) -> Outcome<Plan> {
-        let beside = self.path.as_ref().map(|path| json::sibling(path, "schema.json"));
+    /// The schema of `--schema`, else the one beside the file.
+    pub(super) fn given(&self) -> Outcome<Option<Layout>> {
+        let beside = self.origin.path.as_ref().map(|path| json::sibling(path, "schema.json"));
         let Some(path) = self.schema.clone().or(beside.filter(|path| path.exists())) else {
-            if let Some(path) = &self.path {
-                path.metadata().doing("read", path)?;
-            }
-            let advice = "no schema; use --schema=FILE, or put STEM.schema.json beside the file";
-            return Err(Failure::at(self.label(), advice));
+            return Ok(None);
         };
         let text = titled(json::read_whole(&path)?, &self.name);
-        compile(&text).map_err(|error| {
+        let plan = compile(&text).map_err(|error| {
             let line = memchr::memchr_iter(b'\n', &text[..error.offset()]).count() + 1;
             Failure::at(format_args!("{}:{line}", path.display()), error)
-        })
+        })?;
+        Ok(Some(Layout::new(plan, false)))
     }
 
-    /// Opens it. `progress` follows the bytes as they are read.
-    pub(super) fn open(&self, plan: &Plan, progress: &ProgressBar) -> Outcome<Stream> {
-        let raw: Box<dyn Read + Send> = match &self.path {
-            None => Box::new(io::stdin()),
-            Some(path) => {
-                let file = File::open(path).doing("read", path)?;
-                if let Some(size) =
-                    file.metadata().ok().filter(|it| it.is_file()).map(|it| it.len())
-                {
-                    progress.set_length(size);
-                }
-                Box::new(file)
-            }
+    /// The schema that `bank` holds for this input, by default the bank beside the file.
+    pub(super) fn held(&self, bank: Option<&Path>) -> Outcome<Option<Layout>> {
+        let beside = self.origin.path.as_ref().map(|path| json::sibling(path, "mtsv"));
+        let Some(root) = bank.or(beside.as_deref()).filter(|root| Bank::is_at(root)) else {
+            return Ok(None);
         };
-        let input = json::decoded(progress.wrap_read(raw));
-        let input = input.map_err(|error| Failure::io(self.label(), "read", &error))?;
-        let syntax = match self.reader {
-            Reader::Jsonl => Syntax::Lines,
-            Reader::Json if plan.schema.root().is(Type::Array) => Syntax::Texts,
-            Reader::Json => Syntax::Unknown,
-        };
-        Ok(Stream::new(input, self.label(), syntax))
+        let bank = Bank::open(root)?;
+        if bank.names()?.contains(&self.name) {
+            bank.listed(&self.name)?.layout()
+        } else {
+            Ok(None)
+        }
+    }
+
+    pub(super) fn layout(&mut self, bank: Option<&Path>) -> Outcome<Layout> {
+        if let Some(layout) = self.given()? {
+            return Ok(layout);
+        }
+        let advice = "no schema; use --schema=FILE, or put STEM.schema.json beside the file";
+        self.held(bank)?.ok_or_else(|| Failure::at(self.origin.label(), advice))
+    }
+
+    pub(super) fn syntax(&self, layout: Option<&Layout>) -> Syntax {
+        match layout {
+            _ if self.is_lines => Syntax::Lines,
+            Some(it) if !it.inferred && it.plan.schema.root().is(Type::Array) => Syntax::Texts,
+            _ => Syntax::Unknown,
+        }
     }
 }
 

@@ -38,11 +38,20 @@ impl Batch {
         self.text.extend_from_slice(value);
     }
 
+    /// The number, from 1, of the source's line at `offset` in `text`.
+    pub(crate) fn line_at(&self, offset: usize) -> u64 {
+        self.lines_before + count_lines(&self.text[..offset]) + 1
+    }
+
     /// Each value, after its position.
     pub(crate) fn values(&self) -> impl Iterator<Item = (u64, &[u8])> {
         let values = self.spans.iter().map(|span| &self.text[span.clone()]);
         values.enumerate().map(|(index, value)| (self.first.wrapping_add(index as u64), value))
     }
+}
+
+pub(crate) fn count_lines(text: &[u8]) -> u64 {
+    memchr::memchr_iter(b'\n', text).count() as u64
 }
 
 /// What follows a batch.

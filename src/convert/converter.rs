@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::batches::{self, Batch};
-use super::{Losses, Records, Sheet, Tables, Worker, compile};
+use super::{Losses, Misfits, Records, Sheet, Tables, Worker, compile};
 use crate::layout::Plan;
 use crate::{Error, ErrorKind, Pointer};
 
@@ -120,19 +120,18 @@ impl Converter {
         batches::run(
             &mut batches::listed(values),
             start,
-            || (Records::new(plan, usize::MAX), Ok(())),
-            |worker: &mut Worker, batch: &Batch, (records, outcome)| {
-                *outcome = batch.values().try_for_each(|(position, value)| {
-                    if position < start {
-                        let cause = "the values after it pass the limit of 2^64 positions";
-                        return Err(Error::new(ErrorKind::Limit, Pointer::default(), cause)
-                            .of_value(u64::MAX));
-                    }
-                    worker.convert(plan, value, position, records)
-                });
+            || (Records::new(plan, usize::MAX), None),
+            |worker: &mut Worker, batch: &Batch, (records, refusal)| {
+                *refusal = worker.convert(plan, batch, Misfits::Refused, records).refusal;
+                if batch.values().any(|(position, _)| position < start) {
+                    let cause = "the values after it pass the limit of 2^64 positions";
+                    let limit = Error::new(ErrorKind::Limit, Pointer::default(), cause);
+                    let earlier = refusal.take().filter(|it| it.position() >= Some(start));
+                    *refusal = earlier.or(Some(limit.of_value(u64::MAX)));
+                }
             },
-            |_, _, (records, outcome)| {
-                outcome.clone()?;
+            |_, _, (records, refusal)| {
+                refusal.take().map_or(Ok(()), Err)?;
                 sheets.iter_mut().zip(&mut records.sheets).for_each(|(all, new)| all.append(new));
                 losses.take_from(&mut records.losses);
                 Ok(())

@@ -1,27 +1,30 @@
 //! Values to records.
 //!
 //! A [`Worker`] parses and validates one value and walks it through the plan into a [`Sink`].
-//! [`Records`] is the sink that writes MTSV. `batches` spreads a stream of values over threads, and
+//! [`Records`] is the sink that writes MTSV, and for a bank the `residue`.
+//! `batches` spreads a stream of values over threads, and
 //! `spill` keeps the records of a long stream out of memory. `converter` and `tables` are the
 //! library's face.
 
 pub(crate) mod batches;
 mod converter;
 mod records;
+pub(crate) mod residue;
 #[cfg(feature = "cli")]
 pub(crate) mod spill;
 mod tables;
 mod walk;
 
 pub use converter::{Converter, convert, sheets};
-pub(crate) use records::{Losses, Records};
+pub(crate) use records::{Losses, REPORTS, Records};
 pub use tables::{Record, Sheet, Tables};
 pub(crate) use walk::{EMPTY, Sink, Subject};
 
 use crate::json::Tape;
-use crate::layout::Plan;
+use crate::layout::{LOOSE, Plan};
 use crate::schema::Schema;
 use crate::{Error, stack};
+use batches::Batch;
 use walk::{Scratch, Walk};
 
 /// Checks a schema and lays it out.
@@ -32,6 +35,32 @@ pub(crate) fn compile(schema: &[u8]) -> Result<Plan, Error> {
     })
 }
 
+/// Lays out a schema that [`compile`] has accepted. It compiles no validator until one is used.
+pub(crate) fn recompile(schema: &[u8]) -> Result<Plan, Error> {
+    stack::with(stack::FOR_SCHEMAS, || {
+        let tape = Tape::of(schema).map_err(|fault| Error::from_fault(&fault))?;
+        Plan::new(Schema::accepted_before(tape)?)
+    })
+}
+
+/// What becomes of a value that fails the schema.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Misfits {
+    Refused,
+    /// It is written whole, in `_instances`.
+    Loose,
+}
+
+/// How the values of one batch fared.
+#[derive(Default)]
+pub(crate) struct Tally {
+    pub(crate) converted: u64,
+    /// How many of those fail the schema.
+    pub(crate) misfits: u64,
+    /// What is wrong with the value after them.
+    pub(crate) refusal: Option<Error>,
+}
+
 /// The memory that one thread reuses from value to value.
 #[derive(Default)]
 pub(crate) struct Worker {
@@ -40,24 +69,45 @@ pub(crate) struct Worker {
 }
 
 impl Worker {
-    /// Gives `sink` the records of `value`, or nothing if it is refused.
+    /// Gives `sink` the records of each value in `batch`, up to the first that is refused.
     pub(crate) fn convert(
+        &mut self,
+        plan: &Plan,
+        batch: &Batch,
+        misfits: Misfits,
+        sink: &mut (impl Sink + Send),
+    ) -> Tally {
+        let mut tally = Tally::default();
+        for (position, value) in batch.values() {
+            match self.convert_one(plan, value, position, misfits, sink) {
+                Ok(fits) => tally.misfits += u64::from(!fits),
+                Err(error) => return Tally { refusal: Some(error.of_value(position)), ..tally },
+            }
+            tally.converted += 1;
+        }
+        tally
+    }
+
+    /// Returns whether the value fits the schema.
+    fn convert_one(
         &mut self,
         plan: &Plan,
         value: &[u8],
         position: u64,
+        misfits: Misfits,
         sink: &mut (impl Sink + Send),
-    ) -> Result<(), Error> {
+    ) -> Result<bool, Error> {
         let Self { tape, scratch } = self;
-        let converted =
-            tape.parse(value).map_err(|fault| Error::from_fault(&fault)).and_then(|()| {
-                stack::with(plan.schema.stack_for(tape)?, || {
-                    plan.schema.validate(tape.root())?;
-                    sink.begin(position);
-                    Walk { plan, tape, scratch, sink }.place(plan.root, tape.root(), None);
-                    Ok(())
-                })
-            });
-        converted.map_err(|error| error.of_value(position))
+        tape.parse(value).map_err(|fault| Error::from_fault(&fault))?;
+        stack::with(plan.schema.stack_for(tape)?, || {
+            let fits = match misfits {
+                Misfits::Refused => plan.schema.validate(tape.root()).map(|()| true)?,
+                Misfits::Loose => plan.schema.root().accepts(tape.root()),
+            };
+            sink.begin(position);
+            let slot = if fits { plan.root } else { LOOSE };
+            Walk { plan, tape, scratch, sink }.place(slot, tape.root(), None);
+            Ok(fits)
+        })
     }
 }

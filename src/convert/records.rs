@@ -1,9 +1,13 @@
 //! The sink that writes MTSV records, into one buffer per place.
 
+use super::residue::Residue;
 use super::{EMPTY, Sink, Subject};
 use crate::json::{self, Node, Pointer, Type, Unit};
 use crate::layout::Plan;
 use crate::mtsv::{CR, Digits, FF, LF, TAB, push_number};
+
+/// How many reports of one kind the command prints before it only counts the rest.
+pub(crate) const REPORTS: usize = 100;
 
 /// What was not carried: the first so many pointers, and how many there are in all.
 #[derive(Clone, Debug, Default)]
@@ -38,6 +42,7 @@ pub(crate) struct Records<'p> {
     /// The records so far, by place.
     pub(crate) sheets: Vec<Vec<u8>>,
     pub(crate) losses: Losses,
+    pub(crate) residue: Option<Residue>,
     position: u64,
     digits: Digits,
     /// What is left of an awkward string or name.
@@ -48,11 +53,18 @@ impl<'p> Records<'p> {
     /// `keep` is how many pointers to what was not carried it keeps.
     pub(crate) fn new(plan: &'p Plan, keep: usize) -> Self {
         let (sheets, losses) = (vec![Vec::new(); plan.tables.len()], Losses::keeping(keep));
-        Self { plan, sheets, losses, position: 0, digits: Digits::default(), carried: Vec::new() }
+        let (residue, position, digits, carried) = Default::default();
+        Self { plan, sheets, losses, residue, position, digits, carried }
+    }
+
+    /// Also writes the residue.
+    pub(crate) fn exact(plan: &'p Plan, keep: usize) -> Self {
+        Self { residue: Some(Residue::new(plan.tables.len())), ..Self::new(plan, keep) }
     }
 
     /// Empties the sheets, and gives back the memory if it has grown large.
     pub(crate) fn clear(&mut self) {
+        self.residue.iter_mut().for_each(|residue| residue.text.clear());
         let held: usize = self.sheets.iter().map(Vec::capacity).sum();
         for sheet in &mut self.sheets {
             if held > 2 << 20 { *sheet = Vec::new() } else { sheet.clear() }
@@ -63,6 +75,7 @@ impl<'p> Records<'p> {
 impl Sink for Records<'_> {
     fn begin(&mut self, position: u64) {
         (self.position, self.digits) = (position, Digits::of(position));
+        self.residue.iter_mut().for_each(|residue| residue.begin(position));
     }
 
     #[inline]
@@ -72,13 +85,19 @@ impl Sink for Records<'_> {
         let tape = match subject {
             Subject::Instance { node, parent } => {
                 if parent.is_some() || self.plan.tables[place].nested {
-                    keys(out, node, parent);
+                    keys(out, node, parent, &mut self.residue);
+                }
+                if let (None, Some(residue)) = (parent, &mut self.residue) {
+                    residue.parentless(place, node, 0);
                 }
                 node.tape()
             }
             Subject::Branch { object, owner } => {
                 push_number(out, TAB, owner);
                 out.extend_from_slice(b"\t\t");
+                if let Some(residue) = &mut self.residue {
+                    residue.parentless(place, object, owner);
+                }
                 object.tape()
             }
         };
@@ -95,7 +114,7 @@ impl Sink for Records<'_> {
     fn loose(&mut self, node: Node<'_>, parent: Option<u32>) {
         let out = &mut self.sheets[self.plan.instances];
         self.digits.append_to(out);
-        keys(out, node, parent);
+        keys(out, node, parent, &mut self.residue);
         match node.of_type() {
             Type::Object => out.extend_from_slice(b"\tobject\t"),
             Type::Array => out.extend_from_slice(b"\tarray\t"),
@@ -108,9 +127,13 @@ impl Sink for Records<'_> {
         out.push(LF);
     }
 
-    fn awkward_text(&mut self, string: Node<'_>, _owner: u32) {
+    fn awkward_text(&mut self, string: Node<'_>, owner: u32) {
         let mut text = string.text().as_bytes();
-        if memchr::memchr(CR, text).is_some() || string.text().has_surrogate() {
+        let loses = memchr::memchr(CR, text).is_some() || string.text().has_surrogate();
+        if let Some(residue) = &mut self.residue {
+            residue.awkward_text(string, owner, loses);
+        }
+        if loses {
             self.carried.clear();
             if carry(&mut self.carried, string) {
                 self.losses.report(self.position, string);
@@ -144,29 +167,38 @@ impl Sink for Records<'_> {
         self.losses.report(self.position, member);
     }
 
-    fn empty_array(&mut self, _array: Node<'_>, _owner: u32) {}
+    fn empty_array(&mut self, array: Node<'_>, owner: u32) {
+        if let Some(residue) = &mut self.residue {
+            residue.empty_array(array, owner);
+        }
+    }
 }
 
 /// Appends `_instance`, `_parent` and `_pointer`, each after a tab.
 #[inline(always)]
-fn keys(out: &mut Vec<u8>, node: Node<'_>, parent: Option<u32>) {
+fn keys(out: &mut Vec<u8>, node: Node<'_>, parent: Option<u32>, residue: &mut Option<Residue>) {
     push_number(out, TAB, node.index());
     match parent {
         Some(parent) => {
             push_number(out, TAB, parent);
             out.push(TAB);
-            pointer(out, node, parent);
+            if pointer(out, node, parent)
+                && let Some(residue) = residue
+            {
+                residue.exact_pointer(node, parent);
+            }
         }
         None => out.extend_from_slice(b"\t\t"),
     }
 }
 
-fn pointer(out: &mut Vec<u8>, node: Node<'_>, from: u32) {
-    if let Some(parent) = node.parent().filter(|parent| parent.index() > from) {
-        pointer(out, parent, from);
-    }
+/// Returns whether a name on the way lost something.
+fn pointer(out: &mut Vec<u8>, node: Node<'_>, from: u32) -> bool {
+    let parent = node.parent().filter(|parent| parent.index() > from);
+    let lost = parent.is_some_and(|parent| pointer(out, parent, from));
     if let Some(position) = node.position() {
-        return push_number(out, b'/', position);
+        push_number(out, b'/', position);
+        return lost;
     }
     out.push(b'/');
     let name = node.name();
@@ -181,6 +213,7 @@ fn pointer(out: &mut Vec<u8>, node: Node<'_>, from: u32) {
     } else {
         name.append_to(out);
     }
+    lost || node.has_awkward_name()
 }
 
 #[inline(always)]

@@ -45,6 +45,21 @@ impl Pointer {
         Self { escaped: text.clone(), text }.extended(0, node)
     }
 
+    /// Appends the pointer from the instance numbered `from` to `node`, as between a string's quotes.
+    pub(crate) fn write_escaped(out: &mut String, from: u32, node: Node<'_>) {
+        let name = node.name();
+        let is_plain =
+            name.as_bytes().iter().all(|byte| byte.is_ascii_alphanumeric() || *byte == b'_');
+        if is_plain
+            && node.position().is_none()
+            && node.parent().is_some_and(|it| it.index() == from)
+        {
+            out.extend(["/", name.as_str()]);
+        } else {
+            out.push_str(&Self::default().extended(from, node).escaped);
+        }
+    }
+
     /// With the steps from the instance numbered `from` down to `node` added.
     fn extended(mut self, from: u32, node: Node<'_>) -> Self {
         let upwards = std::iter::successors(Some(node), |node| node.parent());

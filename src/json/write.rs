@@ -55,24 +55,41 @@ pub(crate) fn string(out: &mut String, text: Text<'_>) {
     out.push('"');
 }
 
+/// Appends an object of `members`, whose values `each` writes.
+pub(crate) fn object<'a>(
+    out: &mut String,
+    members: impl IntoIterator<Item = Node<'a>>,
+    mut each: impl FnMut(&mut String, Node<'a>),
+) {
+    out.push('{');
+    for (position, member) in members.into_iter().enumerate() {
+        out.push_str(if position > 0 { "," } else { "" });
+        string(out, member.name());
+        out.push(':');
+        each(out, member);
+    }
+    out.push('}');
+}
+
+/// Appends an array of `elements`, which `each` writes.
+pub(crate) fn array<T>(
+    out: &mut String,
+    elements: impl IntoIterator<Item = T>,
+    mut each: impl FnMut(&mut String, T),
+) {
+    out.push('[');
+    for (position, element) in elements.into_iter().enumerate() {
+        out.push_str(if position > 0 { "," } else { "" });
+        each(out, element);
+    }
+    out.push(']');
+}
+
 /// Appends `node` and all that is nested in it.
 pub(crate) fn value(out: &mut String, node: Node<'_>) {
     match node.of_type() {
-        Type::Object | Type::Array => {
-            let is_object = node.is(Type::Object);
-            out.push(if is_object { '{' } else { '[' });
-            for (position, child) in node.children().enumerate() {
-                if position > 0 {
-                    out.push(',');
-                }
-                if is_object {
-                    string(out, child.name());
-                    out.push(':');
-                }
-                value(out, child);
-            }
-            out.push(if is_object { '}' } else { ']' });
-        }
+        Type::Object => object(out, node.children(), value),
+        Type::Array => array(out, node.children(), value),
         Type::String => string(out, node.text()),
         Type::Number | Type::Boolean => out.push_str(node.text().as_str()),
         Type::Null => out.push_str("null"),
@@ -83,4 +100,18 @@ pub(crate) fn to_string(node: Node<'_>) -> String {
     let mut out = String::new();
     value(&mut out, node);
     out
+}
+
+/// Appends `node` with the members of each object sorted. Two values give the same text if they
+/// differ in nothing but spacing, escapes and the order of members.
+pub(crate) fn canonical(out: &mut String, node: Node<'_>) {
+    match node.of_type() {
+        Type::Object => {
+            let mut members: Vec<_> = node.children().collect();
+            members.sort_by_key(|member| member.name().as_bytes());
+            object(out, members, canonical);
+        }
+        Type::Array => array(out, node.children(), canonical),
+        _ => value(out, node),
+    }
 }

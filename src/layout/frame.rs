@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::build::{Builder, Built, Label};
 use super::{Column, Frame, FrameId, Holds, LOOSE, Part, SlotId, Table, Target};
-use crate::json::{Name, NameMap, Type};
+use crate::json::{Name, NameMap, Type, write};
 use crate::schema::Sub;
 
 /// The sheet that a frame adds to, and how far into absorbed objects the frame lies.
@@ -22,6 +22,12 @@ impl Owner {
     pub(super) fn new(label: &Label) -> Self {
         let table = Table::new(String::new(), Holds::Objects);
         Self { table, refers: Vec::new(), label: label.clone(), prefix: None, path: Vec::new() }
+    }
+
+    /// The names that lead to `property`.
+    fn path_to(&self, property: Sub<'_>) -> Vec<String> {
+        let quoted = write::quoted_units(property.node.name().units());
+        self.path.iter().cloned().chain([quoted[1..quoted.len() - 1].into()]).collect()
     }
 
     fn refer(&mut self, slot: SlotId) -> SlotId {
@@ -124,6 +130,9 @@ impl Builder {
             let name = property.node.name().as_str();
             let own = Label::of(property.node, property.node.name());
             self.spend(property, 2 + owner.label.text.len() / 16 + owner.path.len())?;
+            if required.contains(name) && property.types().has(Type::Array) {
+                owner.table.lists.push(owner.path_to(property));
+            }
             let in_place = required.contains(name) && !property.is_ref();
             let target = match property.types().only().filter(|_| in_place) {
                 None | Some(Type::Array) => {
@@ -133,7 +142,7 @@ impl Builder {
                 Some(Type::Object) => self.absorb(property, &own, owner)?,
                 Some(of_type) => {
                     let label = owner.prefix.as_ref().map_or(own.clone(), |it| it.join(&own));
-                    let path = owner.path.iter().cloned().chain([name.into()]).collect();
+                    let path = owner.path_to(property);
                     owner.table.columns.push(Column { label: label.finished()?, path, of_type });
                     (self.columns, self.given) = (self.columns + 1, self.given + 1);
                     Target::Column(owner.table.columns.len() - 1)
@@ -151,7 +160,7 @@ impl Builder {
         let (label, prefix) = (owner.label.clone(), owner.prefix.clone());
         owner.label = label.join(own);
         owner.prefix = Some(prefix.as_ref().map_or(own.clone(), |prefix| prefix.join(own)));
-        owner.path.push(own.text.clone());
+        owner.path = owner.path_to(property);
         owner.table.absorbed.push(owner.path.clone());
         let frame =
             self.descend(property, &label, |this| this.frame(property, owner, |_| false))?;

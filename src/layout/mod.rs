@@ -95,7 +95,7 @@ pub(crate) enum Holds {
 #[derive(Clone, Debug)]
 pub(crate) struct Column {
     pub(crate) label: String,
-    /// The names that lead from the record's instance to the member.
+    /// The names that lead from the record's instance to the member, as between a string's quotes.
     pub(crate) path: Vec<String>,
     pub(crate) of_type: Type,
 }
@@ -110,11 +110,14 @@ pub(crate) struct Table {
     pub(crate) columns: Vec<Column>,
     /// The names that lead to each absorbed object.
     pub(crate) absorbed: Vec<Vec<String>>,
+    /// The same, for each required property that may be an array.
+    pub(crate) lists: Vec<Vec<String>>,
 }
 
 impl Table {
     fn new(name: String, holds: Holds) -> Self {
-        Self { name, holds, nested: true, columns: Vec::new(), absorbed: Vec::new() }
+        let (columns, absorbed, lists) = Default::default();
+        Self { name, holds, nested: true, columns, absorbed, lists }
     }
 
     pub(crate) fn header(&self) -> impl Iterator<Item = &str> {

@@ -1,6 +1,9 @@
 //! MTSV (draft-demosra-mtsv-01): sheets of tab-separated records, each after a form feed and its
 //! name. There is no quoting: no field holds a tab, line feed, form feed or carriage return.
 
+#[cfg(feature = "cli")]
+pub(crate) mod file;
+
 pub(crate) const TAB: u8 = b'\t';
 pub(crate) const LF: u8 = b'\n';
 pub(crate) const FF: u8 = 0x0c;

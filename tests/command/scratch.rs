@@ -1,5 +1,6 @@
 //! A scratch folder that is the command's `HOME` and its working directory.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -35,8 +36,48 @@ impl Scratch {
         self
     }
 
+    pub fn append(&self, name: impl AsRef<Path>, more: impl AsRef<[u8]>) -> &Self {
+        let mut file = fs::File::options().create(true).append(true).open(self.path(name)).unwrap();
+        file.write_all(more.as_ref()).unwrap();
+        self
+    }
+
+    pub fn read(&self, name: impl AsRef<Path>) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// Every file below `folder`, by its path from the scratch folder.
+    pub fn files(&self, folder: impl AsRef<Path>) -> BTreeMap<PathBuf, Vec<u8>> {
+        let mut files = BTreeMap::new();
+        for entry in fs::read_dir(self.path(&folder)).into_iter().flatten().flatten() {
+            let name = folder.as_ref().join(entry.file_name());
+            match fs::read(entry.path()) {
+                Ok(contents) => drop(files.insert(name, contents)),
+                Err(_) => files.extend(self.files(name)),
+            }
+        }
+        files
+    }
+
+    /// Copies one of the banks in `tests/banks`.
+    pub fn copy_bank(&self, name: &str, to: &str) {
+        let from = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/banks").join(name);
+        for (path, contents) in self.files(&from) {
+            self.write(Path::new(to).join(path.strip_prefix(&from).unwrap()), contents);
+        }
+    }
+
     pub fn command(&self, args: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_living-memory"));
+        self.program(env!("CARGO_BIN_EXE_living-memory"), args)
+    }
+
+    /// A shell script, in which `$0` is the command.
+    pub fn shell(&self, script: &str) -> Command {
+        self.program("/bin/sh", &["-c", script, env!("CARGO_BIN_EXE_living-memory")])
+    }
+
+    fn program(&self, program: &str, args: &[&str]) -> Command {
+        let mut command = Command::new(program);
         command.args(args).current_dir(&self.root).env_clear();
         command.env("HOME", &self.root).env("TMPDIR", self.path("tmp")).env("TZ", "UTC");
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());

@@ -1,0 +1,122 @@
+//! Every change that a bank makes to the disk. No file stays open between two of them, so a schema
+//! may have more sheets than a process may have open files.
+
+use std::fs::{self, DirBuilder, File, OpenOptions};
+use std::io::{self, ErrorKind};
+use std::ops::Range;
+use std::os::unix::fs::{DirBuilderExt, FileExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
+
+use crate::failure::{Doing, Outcome};
+
+/// What is about to be done, for the tests that make it fail.
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(not(test), allow(dead_code))]
+pub(super) enum Step<'a> {
+    Write {
+        offset: u64,
+        bytes: &'a [u8],
+    },
+    Sync,
+    /// Creating, cutting, renaming or removing.
+    Other,
+}
+
+fn step(
+    what: Step<'_>,
+    doing: &str,
+    path: &Path,
+    work: impl FnOnce() -> io::Result<()>,
+) -> Outcome {
+    #[cfg(test)]
+    super::tests::faults::before(what, path).doing(doing, path)?;
+    let _ = what;
+    work().doing(doing, path)
+}
+
+/// Opens for writing. What it creates is the user's alone.
+pub(super) fn options() -> OpenOptions {
+    let mut options = File::options();
+    options.write(true).mode(0o600);
+    options
+}
+
+fn parent(path: &Path) -> &Path {
+    path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Creates `folder` and those around it, for good.
+pub(super) fn create_folder(folder: &Path) -> Outcome {
+    if folder.is_dir() {
+        return Ok(());
+    }
+    create_folder(parent(folder))?;
+    step(Step::Other, "create", folder, || match DirBuilder::new().mode(0o700).create(folder) {
+        Err(_) if folder.is_dir() => Ok(()),
+        created => created,
+    })?;
+    sync(parent(folder))
+}
+
+/// Writes at `offset`. At 0 that makes a new file.
+pub(super) fn append(path: &Path, offset: u64, bytes: &[u8]) -> Outcome {
+    step(Step::Write { offset, bytes }, "write", path, || {
+        options().create(offset == 0).truncate(offset == 0).open(path)?.write_all_at(bytes, offset)
+    })
+}
+
+/// Writes over the first bytes of a file.
+pub(super) fn overwrite(path: &Path, bytes: &[u8]) -> Outcome {
+    step(Step::Other, "write", path, || options().open(path)?.write_all_at(bytes, 0))
+}
+
+/// Has the disk start on `span` now, so that the sync at the end finds little left to do.
+pub(super) fn start_writing(path: &Path, span: Range<u64>) {
+    #[cfg(target_os = "linux")]
+    if let Ok(file) = File::open(path) {
+        let len = std::num::NonZeroU64::new(span.end - span.start);
+        let _ = rustix::fs::fadvise(file, span.start, len, rustix::fs::Advice::DontNeed);
+    }
+    let _ = (path, span);
+}
+
+/// Hands a file to the disk. On macOS it is safe only after the next [`sync`], which is far slower.
+pub(super) fn flush(path: &Path) -> Outcome {
+    step(Step::Sync, "sync", path, || Ok(rustix::fs::fsync(File::open(path)?)?))
+}
+
+/// Puts a file's contents, or a folder's entries, on the disk.
+pub(super) fn sync(path: &Path) -> Outcome {
+    step(Step::Sync, "sync", path, || match File::open(path)?.sync_all() {
+        // Some network and user-space file systems have nothing to sync for a folder.
+        Err(error) if error.kind() == ErrorKind::InvalidInput && path.is_dir() => Ok(()),
+        synced => synced,
+    })
+}
+
+pub(super) fn cut(path: &Path, len: u64) -> Outcome {
+    step(Step::Other, "cut", path, || options().open(path)?.set_len(len))?;
+    sync(path)
+}
+
+pub(super) fn rename(from: &Path, to: &Path) -> Outcome {
+    step(Step::Other, "replace", to, || fs::rename(from, to))
+}
+
+/// Removes a file, or a folder with all in it, if it is there.
+pub(super) fn remove(path: &Path) -> Outcome {
+    let Ok(metadata) = path.symlink_metadata() else { return Ok(()) };
+    step(Step::Other, "remove", path, || match metadata.is_dir() {
+        true => fs::remove_dir_all(path),
+        false => fs::remove_file(path),
+    })
+}
+
+/// Gives `path` these contents at one stroke, for good. The caller holds a lock that covers it.
+pub(super) fn replace(path: &Path, bytes: &[u8]) -> Outcome {
+    let mut draft = PathBuf::from(path);
+    draft.as_mut_os_string().push(".new");
+    let written = append(&draft, 0, bytes).and_then(|()| sync(&draft));
+    written.and_then(|()| rename(&draft, path)).inspect_err(|_| drop(remove(&draft)))?;
+    sync(parent(path))
+}

@@ -1,0 +1,68 @@
+//! Schemas as a bank keeps them: once each, in `.schemas`, under the hash of their compact text.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::{names, read_if_present};
+use crate::convert::recompile;
+use crate::failure::{Failure, Outcome};
+use crate::json::write;
+use crate::layout::Plan;
+
+/// Thousands of inputs may share a schema, and it is laid out once.
+static PLANS: Mutex<BTreeMap<String, Arc<Plan>>> = Mutex::new(BTreeMap::new());
+
+/// The schema of an input.
+#[derive(Clone)]
+pub(crate) struct Layout {
+    pub(crate) plan: Arc<Plan>,
+    /// Whether it was drawn from the values, and not given.
+    pub(crate) inferred: bool,
+    pub(super) id: String,
+}
+
+impl Layout {
+    pub(crate) fn new(plan: Plan, inferred: bool) -> Self {
+        let (id, plan) = (names::hashed(text_of(&plan).as_bytes()), Arc::new(plan));
+        PLANS.lock().unwrap_or_else(PoisonError::into_inner).insert(id.clone(), plan.clone());
+        Self { plan, inferred, id }
+    }
+
+    /// One of the program's own schemas.
+    pub(crate) fn built_in(schema: &str) -> Self {
+        Self::new(recompile(schema.as_bytes()).expect("the built-in schemas are sound"), false)
+    }
+
+    pub(super) fn load(root: &Path, id: &str, inferred: bool) -> Outcome<Self> {
+        let known = PLANS.lock().unwrap_or_else(PoisonError::into_inner).get(id).cloned();
+        if let Some(plan) = known {
+            return Ok(Self { plan, inferred, id: id.into() });
+        }
+        let plan = recompile(&read(root, id)?);
+        let plan = plan.map_err(|error| Failure::damaged(&path(root, id), error))?;
+        Ok(Self { id: id.into(), ..Self::new(plan, inferred) })
+    }
+
+    /// The schema, as one line.
+    pub(crate) fn text(&self) -> String {
+        text_of(&self.plan)
+    }
+}
+
+fn text_of(plan: &Plan) -> String {
+    write::to_string(plan.schema.root().node) + "\n"
+}
+
+pub(super) fn path(root: &Path, id: &str) -> PathBuf {
+    root.join(".schemas").join(format!("{id}.json"))
+}
+
+pub(super) fn read(root: &Path, id: &str) -> Outcome<Vec<u8>> {
+    let path = path(root, id);
+    match read_if_present(&path)? {
+        Some(text) if names::hashed(&text) == id => Ok(text),
+        Some(_) => Err(Failure::damaged(&path, "its contents do not match its name")),
+        None => Err(Failure::damaged(&path, "it is missing")),
+    }
+}

@@ -1,0 +1,158 @@
+//! The data bank: a folder of inputs, each a folder of sheets that only grow. `docs/bank.md` has
+//! the format.
+//!
+//! A [`Bank`] reads, and takes no lock: an [`Input`] is what one commit holds. A [`Writer`] holds
+//! the lock, and stores the values of a [`Source`] under a [`Layout`]. Every change that it makes
+//! goes through `disk`, where tests make it fail.
+
+mod append;
+mod disk;
+mod input;
+mod layout;
+mod lock;
+pub(crate) mod names;
+mod recover;
+mod remove;
+pub(crate) mod requests;
+mod state;
+mod store;
+#[cfg(test)]
+mod tests;
+pub(crate) mod verify;
+mod writer;
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use serde::de::DeserializeOwned;
+
+use crate::failure::{Doing, Failure, Outcome};
+use crate::json::write::quoted;
+pub(crate) use input::Input;
+pub(crate) use layout::Layout;
+pub(crate) use lock::Patience;
+pub(crate) use store::{OnRefusal, Source, Stored};
+pub(crate) use writer::Writer;
+
+const LOCK: &str = ".lock";
+const FORMAT: &str = ".format";
+const INPUTS: &str = ".inputs";
+/// How far the reader of a whole folder of sources has come.
+const READING: &str = ".reading";
+const FORMAT_NAME: &str = "living-memory bank ";
+const FORMAT_VERSION: u32 = 1;
+
+/// A bank, which need not exist yet.
+#[derive(Clone, Debug)]
+pub(crate) struct Bank {
+    pub(crate) root: PathBuf,
+}
+
+impl Bank {
+    /// Whether `folder` has been made a bank.
+    pub(crate) fn is_at(folder: &Path) -> bool {
+        folder.join(LOCK).exists()
+    }
+
+    /// Refuses a folder that holds something else, and a bank of a newer format.
+    pub(crate) fn open(root: &Path) -> Outcome<Self> {
+        let bank = Self { root: root.into() };
+        let other = |what: &str| {
+            Failure::at(
+                root.display(),
+                format_args!("{what}; name a new or empty folder, or a bank"),
+            )
+        };
+        if !Self::is_at(root) {
+            match fs::read_dir(root) {
+                Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(bank),
+                Err(_) if root.is_file() => {
+                    return Err(other("it is a file, and a bank is a folder"));
+                }
+                entries => {
+                    let mut names = entries.doing("read", root)?.flatten().map(|it| it.file_name());
+                    // A writer may have begun since the first look.
+                    if names.any(|it| !it.as_encoded_bytes().starts_with(b"."))
+                        && !Self::is_at(root)
+                    {
+                        return Err(other("it is not a bank, having other files and no .lock"));
+                    }
+                }
+            }
+        }
+        let path = root.join(FORMAT);
+        let Some(text) = read_if_present(&path)? else { return Ok(bank) };
+        match text.strip_prefix(FORMAT_NAME.as_bytes()).and_then(state::count) {
+            Some(version) if version == u64::from(FORMAT_VERSION) => Ok(bank),
+            Some(version @ 1..) => Err(Failure::at(
+                path.display(),
+                format_args!(
+                    "the bank has format {version}, which is newer than this program; upgrade living-memory"
+                ),
+            )),
+            _ => Err(Failure::damaged(&path, "it names no format")),
+        }
+    }
+
+    /// The names in `.inputs`, in the order first stored.
+    pub(crate) fn names(&self) -> Outcome<Vec<String>> {
+        let path = self.root.join(INPUTS);
+        let text = String::from_utf8(read_if_present(&path)?.unwrap_or_default());
+        let text = text.map_err(|_| Failure::damaged(&path, "it is not UTF-8"))?;
+        let name = |line: &str| match line.strip_suffix('\n') {
+            Some(name) if names::fault(name).is_none() => Ok(name.into()),
+            _ => Err(Failure::damaged(&path, format_args!("{} is no name", quoted(line)))),
+        };
+        text.split_inclusive('\n').map(name).collect()
+    }
+
+    /// The last commit of one of [`Bank::names`].
+    pub(crate) fn listed(&self, name: &str) -> Outcome<Input> {
+        let input = Input::at(self, name)?;
+        if !input.has_count && self.names()?.iter().any(|listed| listed == name) {
+            // It was being stored for the first time, or it is lost.
+            return Input::at(self, name)?.counted();
+        }
+        Ok(input)
+    }
+
+    /// The last commit of the input that a person named.
+    pub(crate) fn input(&self, name: &str) -> Outcome<Input> {
+        let is_listed = self.names()?.iter().any(|listed| listed == name);
+        let input = is_listed.then(|| self.listed(name)).transpose()?;
+        input.filter(Input::exists).ok_or_else(|| {
+            let advice = "`living-memory --names BANK` lists those that it has";
+            Failure::at(self.root.display(), format_args!("no input {}; {advice}", quoted(name)))
+        })
+    }
+
+    /// How many values an input has, at the cost of one small read. 0 if that cannot be told.
+    pub(crate) fn count(&self, name: &str) -> u64 {
+        let text = fs::read(self.root.join(name).join(state::VALUES));
+        text.ok().and_then(|text| state::count(&text)).unwrap_or(0)
+    }
+
+    /// What [`Writer::save_reading`] saved last.
+    pub(crate) fn reading<T: DeserializeOwned>(&self) -> Outcome<Option<T>> {
+        let path = self.root.join(READING);
+        let unsealed = |text: Vec<u8>| {
+            let advice =
+                "damaged: its checksum is wrong; delete it, and the sources are read again";
+            state::unseal(&text).ok_or_else(|| Failure::at(path.display(), advice))
+        };
+        read_if_present(&path)?.map(unsealed).transpose()
+    }
+
+    /// Differs after each commit or removal, so that a cache can tell in one step that it is
+    /// current. `None` while one is under way.
+    pub(crate) fn stamp(&self) -> Option<String> {
+        lock::stamp(&self.root.join(LOCK))
+    }
+}
+
+fn read_if_present(path: &Path) -> Outcome<Option<Vec<u8>>> {
+    match fs::read(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        read => read.map(Some).doing("read", path),
+    }
+}

@@ -1,0 +1,86 @@
+//! What inputs and sheet files may be called.
+
+use std::path::Path;
+
+use sha2::{Digest, Sha256};
+use unicode_normalization::UnicodeNormalization;
+
+use crate::failure::{Failure, Outcome};
+use crate::json::write::quoted;
+use crate::layout::Plan;
+
+/// The longest name of a file, in bytes.
+const LONGEST: usize = 255;
+const EXTENSION: &str = ".mtsv";
+
+/// Why `name` cannot be an input's.
+pub(crate) fn fault(name: &str) -> Option<&'static str> {
+    if name.len() > 2 * LONGEST {
+        return Some("it is longer than 510 bytes");
+    }
+    name.split('/').find_map(|part| match part {
+        "" => Some("a part of it is empty"),
+        _ if part.starts_with('.') => Some("a part of it begins with a dot"),
+        _ if part.contains(char::is_control) => Some("it holds a control character"),
+        _ if part.len() > LONGEST => Some("a part of it is longer than 255 bytes"),
+        _ => None,
+    })
+}
+
+/// `text` as a file system that ignores letter case and Unicode form sees it.
+pub(crate) fn folded(text: &str) -> String {
+    match text.is_ascii() {
+        true => text.to_ascii_lowercase(),
+        false => {
+            text.nfd().flat_map(char::to_uppercase).flat_map(char::to_lowercase).nfd().collect()
+        }
+    }
+}
+
+/// Refuses a name that cannot be an input's in the bank at `root`, beside those `held`.
+pub(crate) fn check(name: &str, held: &[String], root: &Path) -> Outcome {
+    let is_new = !held.iter().any(|other| other == name);
+    let why = fault(name).map(String::from).or_else(|| is_new.then(|| clash(name, held))?);
+    why.map_or(Ok(()), |why| {
+        let cause =
+            format_args!("{} cannot name an input: {why}; choose another with --as", quoted(name));
+        Err(Failure::at(root.display(), cause))
+    })
+}
+
+/// Why the new `name` cannot stand beside those `held`.
+fn clash(name: &str, held: &[String]) -> Option<String> {
+    let own = folded(name) + "/";
+    held.iter().find_map(|other| {
+        let theirs = folded(other) + "/";
+        let how = match (own.starts_with(&theirs), theirs.starts_with(&own)) {
+            (true, true) => "it differs only in letter case or Unicode form from",
+            (true, false) => "it lies inside",
+            (false, true) => "it would hold",
+            (false, false) => return None,
+        };
+        Some(format!("{how} the input {}", quoted(other)))
+    })
+}
+
+/// 32 lower-case hexadecimal digits that stand for `bytes`.
+pub(crate) fn hashed(bytes: &[u8]) -> String {
+    Sha256::digest(bytes)[..16].iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// The name of the file for the sheet at `place`.
+pub(super) fn sheet_file(plan: &Plan, place: usize) -> String {
+    let width = plan.given.saturating_sub(1).to_string().len();
+    let safe = plan.tables[place].name.replace(|char: char| char == '/' || char.is_control(), "_");
+    let mut name = format!("{place:0width$} {safe}");
+    while name.len() > LONGEST - EXTENSION.len() {
+        name.pop();
+    }
+    name + EXTENSION
+}
+
+/// The place of the sheet in a file of this name.
+pub(super) fn place_of(file: &str) -> Option<usize> {
+    let (digits, _) = file.strip_suffix(EXTENSION)?.split_once(' ')?;
+    digits.bytes().all(|byte| byte.is_ascii_digit()).then(|| digits.parse().ok())?
+}

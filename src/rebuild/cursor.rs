@@ -1,0 +1,62 @@
+//! One sheet's records, a value at a time.
+
+use std::fs::File;
+use std::ops::Range;
+use std::os::unix::fs::FileExt;
+use std::path::PathBuf;
+
+use crate::failure::{Doing, Failure, Outcome};
+use crate::mtsv::LF;
+use crate::mtsv::file::position_of;
+
+/// The file is open only while it is read, so any number of sheets can be read side by side.
+pub(crate) struct Cursor {
+    path: PathBuf,
+    unread: Range<u64>,
+    chunk: usize,
+    buffer: Vec<u8>,
+    /// How much of the buffer has been handed out.
+    used: usize,
+}
+
+impl Cursor {
+    /// Reads the records in `span` of the file. It is one of so many `cursors`, which share memory.
+    pub(crate) fn new(path: PathBuf, span: Range<u64>, cursors: usize) -> Self {
+        let chunk = ((8 << 20) / cursors.max(1)).clamp(1 << 10, 128 << 10);
+        Self { path, unread: span, chunk, buffer: Vec::new(), used: 0 }
+    }
+
+    /// The lines of the value at `position`, which follows the one asked for last.
+    pub(crate) fn records_of(&mut self, position: u64) -> Outcome<&str> {
+        let mut len = 0;
+        loop {
+            let rest = &self.buffer[self.used + len..];
+            let found = position_of(rest);
+            if found.is_some_and(|found| found > position) {
+                break;
+            }
+            match memchr::memchr(LF, rest) {
+                Some(end) if found == Some(position) => len += end + 1,
+                None if !self.unread.is_empty() => self.read_more()?,
+                None if rest.is_empty() => break,
+                _ => return Err(Failure::damaged(&self.path, "a record is cut or out of order")),
+            }
+        }
+        self.used += len;
+        simdutf8::basic::from_utf8(&self.buffer[self.used - len..self.used])
+            .map_err(|_| Failure::damaged(&self.path, "it is not UTF-8"))
+    }
+
+    fn read_more(&mut self) -> Outcome {
+        self.buffer.drain(..std::mem::take(&mut self.used));
+        let held = self.buffer.len();
+        let count = (self.unread.end - self.unread.start).min(self.chunk.max(held) as u64);
+        self.buffer.resize(held + count as usize, 0);
+        self.buffer.shrink_to(2 * self.chunk);
+        File::open(&self.path)
+            .and_then(|file| file.read_exact_at(&mut self.buffer[held..], self.unread.start))
+            .doing("read", &self.path)?;
+        self.unread.start += count;
+        Ok(())
+    }
+}
