@@ -57,7 +57,8 @@ class Site:
         return done.stdout
 
     def grow(self, count: int) -> None:
-        self.source.with_suffix(".schema.json").write_text(json.dumps(SCHEMA))
+        if not self.count:
+            self.source.with_suffix(".schema.json").write_text(json.dumps(SCHEMA))
         with self.source.open("ab") as file:
             file.write(lines(self.count, self.count + count))
         self.count += count

@@ -68,9 +68,6 @@ impl Request {
         }
         if args.names || args.filter.is_some() || args.new.is_some() {
             let bank = Bank::open(&match output {
-                Some(output) if is_dash(&output) => {
-                    return usage("a request needs a bank, and - is none");
-                }
                 Some(output) => output,
                 None if Bank::is_at(&input) => input,
                 None => bank_beside(&input)?,
