@@ -17,6 +17,9 @@ pub(crate) enum Failure {
     /// Whatever reads standard output has seen enough, which is not an error.
     #[error("standard output was closed")]
     OutputClosed,
+    /// The output has said what is wrong.
+    #[error("something needs doing")]
+    Told,
     /// Another process has a lock, and this one may not wait.
     #[error("another process is writing; try again")]
     Busy,

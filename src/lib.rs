@@ -46,6 +46,8 @@ mod failure;
 #[path = "../integrations/mod.rs"]
 mod integrations;
 #[cfg(feature = "cli")]
+mod memory;
+#[cfg(feature = "cli")]
 mod rebuild;
 
 #[cfg(feature = "cli")]

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use super::state::{self, COMMIT, Commit, Extent, RESIDUE, State, VALUES};
 use super::{Bank, Layout, names, read_if_present};
 use crate::failure::{Doing, Failure, Outcome};
+use crate::json::{Node, Tape};
 use crate::mtsv::file::SheetFile;
 use crate::rebuild::{Cursor, Rebuilder};
 
@@ -154,6 +155,10 @@ impl Input {
         &self.state.inexact
     }
 
+    pub(crate) fn is_exact(&self, position: u64) -> bool {
+        !self.inexact().iter().any(|range| range.contains(&position))
+    }
+
     /// What its source's [`super::Source::bookmark`] gave at the last commit.
     pub(crate) fn bookmark<T: serde::de::DeserializeOwned>(&self) -> Option<T> {
         T::deserialize(&self.state.bookmark).ok()
@@ -223,6 +228,26 @@ impl Input {
     /// Refuses the input if a checksum is wrong.
     pub(crate) fn check(&self) -> Outcome {
         self.state.files.iter().try_for_each(|it| checksum(&self.locate(it)?.0, it).map(drop))
+    }
+
+    /// Gives `each` the values at `positions`, parsed, for as long as it returns `true`.
+    pub(crate) fn each_value(
+        &self,
+        layout: &Layout,
+        positions: Range<u64>,
+        mut each: impl FnMut(u64, Node<'_>) -> Outcome<bool>,
+    ) -> Outcome {
+        let mut rebuilder = self.rebuild(layout, positions)?;
+        let (mut text, mut tape) = (String::new(), Tape::default());
+        while let Some(position) = rebuilder.next_into(&mut text)? {
+            let how =
+                |_| Failure::damaged(&self.folder, format_args!("value {position} is not JSON"));
+            tape.parse(text.as_bytes()).map_err(how)?;
+            if !each(position, tape.root())? {
+                break;
+            }
+        }
+        Ok(())
     }
 
     /// The values at `positions`. `layout` is [`Input::layout`], or that of the reference.

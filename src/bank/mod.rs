@@ -21,7 +21,9 @@ mod tests;
 pub(crate) mod verify;
 mod writer;
 
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 use std::{fs, io};
 
 use serde::de::DeserializeOwned;
@@ -127,9 +129,20 @@ impl Bank {
     }
 
     /// How many values an input has, at the cost of one small read. 0 if that cannot be told.
-    pub(crate) fn count(&self, name: &str) -> u64 {
+    fn count(&self, name: &str) -> u64 {
         let text = fs::read(self.root.join(name).join(state::VALUES));
         text.ok().and_then(|text| state::count(&text)).unwrap_or(0)
+    }
+
+    /// Differs after each commit of an input, at the cost of one `stat`. Empty if it has none.
+    pub(crate) fn stamp_of(&self, name: &str) -> String {
+        let stamp = |it: fs::Metadata| format!("{} {}.{}", it.ino(), it.ctime(), it.ctime_nsec());
+        self.root.join(name).join(state::VALUES).metadata().map(stamp).unwrap_or_default()
+    }
+
+    /// When an input was last committed.
+    pub(crate) fn time_of(&self, name: &str) -> Option<SystemTime> {
+        self.root.join(name).join(state::VALUES).metadata().ok()?.modified().ok()
     }
 
     /// What [`Writer::save_reading`] saved last.

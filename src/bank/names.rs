@@ -49,7 +49,7 @@ pub(crate) fn check(name: &str, held: &[String], root: &Path) -> Outcome {
 }
 
 /// Why the new `name` cannot stand beside those `held`.
-fn clash(name: &str, held: &[String]) -> Option<String> {
+pub(crate) fn clash(name: &str, held: &[String]) -> Option<String> {
     let own = folded(name) + "/";
     held.iter().find_map(|other| {
         let theirs = folded(other) + "/";

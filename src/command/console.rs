@@ -1,6 +1,6 @@
 //! What the command says to a person, on standard error.
 
-use std::fmt::{Display, Write as _};
+use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::ops::Deref;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -26,15 +26,7 @@ fn is_watched() -> bool {
 
 /// `text` with its control characters spelled out, so that a terminal only shows it.
 pub(super) fn harmless(text: &str) -> String {
-    let mut line = String::new();
-    for char in text.chars() {
-        if char.is_control() {
-            let _ = write!(line, "\\u{:04x}", u32::from(char));
-        } else {
-            line.push(char);
-        }
-    }
-    line
+    crate::memory::text::spelled_out(text, &[])
 }
 
 /// Prints one line, which may quote anything.
@@ -55,6 +47,67 @@ pub(super) fn remark(message: impl Display) {
 pub(super) fn print(answer: impl AsRef<[u8]>) -> Outcome {
     let mut out = io::stdout().lock();
     out.write_all(answer.as_ref()).and_then(|()| out.flush()).map_err(Failure::of_output)
+}
+
+/// Writes one line for a person to standard output. It may quote anything.
+pub(super) fn tell(line: impl Display) -> Outcome {
+    print(harmless(&line.to_string()) + "\n")
+}
+
+/// One line of JSON, in which even the controls that JSON allows are escaped.
+pub(super) fn json_line(value: &impl serde::Serialize) -> String {
+    harmless(&serde_json::to_string(value).unwrap_or_default()) + "\n"
+}
+
+pub(super) fn print_json(value: &impl serde::Serialize) -> Outcome {
+    print(json_line(value))
+}
+
+/// Refuses to go on where nobody can be asked.
+pub(super) fn need_terminal() -> Outcome {
+    match io::stdin().is_terminal() {
+        true => Ok(()),
+        false => Err(Failure::Message(
+            "there is no terminal to ask on, and nothing was changed; add --yes to go ahead".into(),
+        )),
+    }
+}
+
+/// Asks a question whose answer is No unless it is yes.
+pub(super) fn confirm(question: &str) -> Outcome<bool> {
+    let mut answer = String::new();
+    let _ = write!(io::stderr(), "{} [y/N] ", harmless(question));
+    io::stdin()
+        .read_line(&mut answer)
+        .map_err(|error| Failure::io("standard input", "read", &error))?;
+    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
+}
+
+/// Colour, where a terminal shows standard output and the user has not turned it off.
+#[derive(Clone, Copy)]
+pub(super) struct Paint(bool);
+
+impl Paint {
+    pub(super) fn for_output() -> Self {
+        let is = |name, test: fn(&str) -> bool| std::env::var(name).is_ok_and(|it| test(&it));
+        Self(
+            io::stdout().is_terminal()
+                && !is("NO_COLOR", |it| !it.is_empty())
+                && !is("TERM", |it| it == "dumb"),
+        )
+    }
+
+    fn with(self, code: &str, text: &str) -> String {
+        if self.0 { format!("\x1b[{code}m{text}\x1b[0m") } else { text.into() }
+    }
+
+    pub(super) fn heading(self, text: &str) -> String {
+        self.with("36", text)
+    }
+
+    pub(super) fn matched(self, text: &str) -> String {
+        self.with("1;31", text)
+    }
 }
 
 /// "1 value", "2 values".

@@ -7,6 +7,10 @@ mod args;
 mod bank;
 mod console;
 mod convert;
+mod facts;
+mod folder;
+mod install;
+mod recall;
 mod request;
 mod source;
 mod store;
@@ -18,16 +22,25 @@ use clap::{CommandFactory, Parser};
 
 use crate::bank::requests;
 use crate::failure::{Failure, Outcome};
+use crate::memory::home;
 use args::{Args, Command};
 use request::Request;
 
 /// Runs the command with the arguments of this process. Not part of the library's promise.
 pub fn run_command() -> ExitCode {
+    // A hook that exits with 2 blocks the user's prompt.
+    if std::env::args_os().any(|it| it.as_encoded_bytes().starts_with(b"--add-context")) {
+        return ExitCode::from(std::panic::catch_unwind(status).unwrap_or(1).min(1));
+    }
+    ExitCode::from(status())
+}
+
+fn status() -> u8 {
     let args = match Args::try_parse() {
         Ok(args) => args,
         Err(error) => {
             let _ = error.print();
-            return ExitCode::from(if error.use_stderr() { 2 } else { 0 });
+            return if error.use_stderr() { 2 } else { 0 };
         }
     };
     if args.quiet {
@@ -38,14 +51,15 @@ pub fn run_command() -> ExitCode {
         None => Request::resolve(args.plain).and_then(run),
     };
     match outcome {
-        Ok(()) | Err(Failure::OutputClosed) => ExitCode::SUCCESS,
+        Ok(()) | Err(Failure::OutputClosed) => 0,
+        Err(Failure::Told) => 1,
         Err(Failure::Usage(message)) => {
             console::say(format_args!("{message}; see `living-memory --help`"));
-            ExitCode::from(2)
+            2
         }
         Err(failure) => {
             console::say(failure);
-            ExitCode::FAILURE
+            1
         }
     }
 }
@@ -54,6 +68,16 @@ fn run(request: Request) -> Outcome {
     match request {
         Request::Convert(source) => convert::json(source),
         Request::Store(source, bank) => store::json(source, &bank),
+        Request::ConvertFolder(reader, folder) => folder::print(reader, &folder),
+        Request::StoreFolder { reader, folder, bank, keep_files } => {
+            folder::store(reader, &folder, &bank, keep_files)
+        }
+        // The client throws away the output of a hook that fails.
+        Request::AddContext(hook) => hook
+            .run(|text| console::print(text))
+            .map(|failure| failure.into_iter().for_each(console::say)),
+        Request::Install { reader, keep_files, yes } => install::install(reader, keep_files, yes),
+        Request::Uninstall { yes } => install::uninstall(yes),
         Request::Names(bank) => requests::names(&bank, &mut io::stdout()),
         Request::Filter { bank, name, values, places } => {
             requests::filter(&bank.input(&name)?, values, places.as_deref(), &mut io::stdout())
@@ -66,6 +90,15 @@ fn run(request: Request) -> Outcome {
 
 fn run_subcommand(command: Command) -> Outcome {
     match command {
+        Command::Search(args) => recall::search(&args),
+        Command::Show(args) => recall::show(&args),
+        Command::Sessions { scope, json } => recall::sessions(&scope, json),
+        Command::Fact(args) => facts::run(args),
+        Command::Forget(args) => recall::forget(&args),
+        Command::Import { dir, json } => folder::import(dir, &home::memory()?, json),
+        Command::Status { json, dismiss } => install::status(json, dismiss),
+        Command::Requests { session, bank } => folder::requests(&session, bank),
+        Command::Mcp { scope, owner } => recall::mcp(scope, owner),
         Command::Rebuild { bank, name, values } => {
             bank::rebuild(&bank, &name, values.unwrap_or(0..u64::MAX))
         }

@@ -7,11 +7,17 @@ use super::args::Plain;
 use super::source::JsonSource;
 use crate::bank::Bank;
 use crate::failure::{Doing, Failure, Outcome};
-use crate::integrations::{self, Reader};
+use crate::integrations::anthropic::claude_code::hook::Hook;
+use crate::integrations::{self, FolderReader, Reader};
 
 pub(super) enum Request {
     Convert(JsonSource),
     Store(JsonSource, PathBuf),
+    ConvertFolder(&'static FolderReader, PathBuf),
+    StoreFolder { reader: &'static FolderReader, folder: PathBuf, bank: PathBuf, keep_files: bool },
+    AddContext(Hook),
+    Install { reader: &'static FolderReader, keep_files: bool, yes: bool },
+    Uninstall { yes: bool },
     Names(Bank),
     Filter { bank: Bank, name: String, values: Range<u64>, places: Option<Vec<usize>> },
     New { bank: Bank, name: String, places: Option<Vec<usize>> },
@@ -55,6 +61,22 @@ fn bank_beside(input: &Path) -> Outcome<PathBuf> {
 
 impl Request {
     pub(super) fn resolve(args: Plain) -> Outcome<Self> {
+        let Plain { keep_files, yes, .. } = args;
+        if args.install.is_some() || args.uninstall.is_some() {
+            let reader = args.from.unwrap_or(Reader::Recording).of_folders();
+            return match reader {
+                _ if args.input.is_some() || args.output.is_some() => {
+                    usage("--install and --uninstall take no INPUT or OUTPUT")
+                }
+                None => usage(
+                    "a host is installed with a reader of its conversations, not of JSON files",
+                ),
+                Some(reader) if args.install.is_some() => {
+                    Ok(Self::Install { reader, keep_files, yes })
+                }
+                Some(_) => Ok(Self::Uninstall { yes }),
+            };
+        }
         let Some(input) = args.input else { return usage("INPUT is missing") };
         if args.output.is_some() && args.destination.is_some() {
             return usage("OUTPUT is given twice");
@@ -81,6 +103,27 @@ impl Request {
         }
         let reader = reader(&input, args.from)?;
         let output = output.map_or_else(|| bank_beside(&input), Ok)?;
+        if let Some(reader) = reader.of_folders() {
+            let (folder, bank) = (input, output);
+            if folder.is_file() || is_dash(&folder) {
+                return Err(Failure::at(
+                    folder.display(),
+                    format_args!("{} reads a folder; name one", reader.dialect.name),
+                ));
+            }
+            return match (args.add_context, is_dash(&bank)) {
+                _ if args.schema.is_some() || args.name.is_some() => {
+                    usage("--schema and --as go with JSON files, not with conversations")
+                }
+                (Some(_), true) => usage("--add-context needs a bank as OUTPUT"),
+                (Some(_), false) => Ok(Self::AddContext(Hook { reader, folder, bank, keep_files })),
+                (None, true) => Ok(Self::ConvertFolder(reader, folder)),
+                (None, false) => Ok(Self::StoreFolder { reader, folder, bank, keep_files }),
+            };
+        }
+        if args.add_context.is_some() {
+            return usage("--add-context needs a folder of conversations, not a JSON file");
+        }
         if is_dash(&input) && !is_dash(&output) && args.name.is_none() {
             return usage("standard input has no name; give it one with --as");
         }

@@ -10,10 +10,11 @@ use crate::convert::batches::Flow;
 use crate::failure::Outcome;
 use crate::integrations::json::{JsonFile, Pipe};
 
-/// Waits for the bank's lock, and says so on a terminal.
-pub(super) fn lock(root: &Path) -> Outcome<Writer> {
-    let tell = || console::remark(format_args!("{}: waiting for another writer", root.display()));
-    Writer::lock(root, Patience::Endless(&tell))
+/// Has `work` wait for locks in `place` as long as it takes, and says so on a terminal.
+pub(super) fn patience<T>(place: &Path, work: impl FnOnce(Patience<'_>) -> T) -> T {
+    work(Patience::Endless(&|| {
+        console::remark(format_args!("{}: waiting for another writer", place.display()))
+    }))
 }
 
 fn commit(
@@ -23,7 +24,7 @@ fn commit(
     source: &mut dyn bank::Source,
     on_refusal: OnRefusal,
 ) -> Outcome<Stored> {
-    let mut writer = lock(root)?;
+    let mut writer = patience(root, |patience| Writer::lock(root, patience))?;
     let input = writer.open_input(name);
     let stored = input.and_then(|mut input| writer.store(&mut input, layout, source, on_refusal));
     stored.inspect_err(|_| writer.abandon())

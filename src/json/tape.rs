@@ -1,5 +1,7 @@
 //! The parsed form of one value: a [`Tape`] of entries in document order, read through [`Node`].
 
+use std::borrow::Cow;
+
 use super::name::{self, Name};
 
 /// The six types of JSON.
@@ -266,6 +268,23 @@ impl<'a> Node<'a> {
         })
     }
 
+    /// The member called `name`, if it is a string.
+    pub(crate) fn text_of(self, name: &str) -> Option<&'a str> {
+        self.get(name)?.as_str()
+    }
+
+    /// What `pointer` leads to from here.
+    pub(crate) fn at(self, pointer: &str) -> Option<Self> {
+        super::tokens(pointer).try_fold(self, |node, token| match node.of_type() {
+            Type::Array => node.children().nth(token.parse().ok()?),
+            _ => node.get(&token),
+        })
+    }
+
+    pub(crate) fn as_u64(self) -> Option<u64> {
+        self.is(Type::Number).then(|| self.text().as_str().parse().ok())?
+    }
+
     /// [`Node::get`] for a prepared name.
     #[inline]
     pub(crate) fn member(self, name: &Name) -> Option<Self> {
@@ -359,6 +378,15 @@ impl<'a> Text<'a> {
 
     pub(crate) fn has_surrogate(self) -> bool {
         !self.stand_ins().is_empty()
+    }
+
+    /// The text, with U+FFFD for each lone surrogate.
+    pub(crate) fn lossy(self) -> Cow<'a, str> {
+        let char = |unit| match unit {
+            Unit::Char(char) => char,
+            Unit::Surrogate(_) => char::REPLACEMENT_CHARACTER,
+        };
+        if self.has_surrogate() { self.units().map(char).collect() } else { self.as_str().into() }
     }
 
     /// The exact contents.

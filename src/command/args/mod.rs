@@ -1,14 +1,22 @@
 //! What may be typed. The comments here are the text of `--help` and of the manual page.
 
+pub(super) mod memory;
+
 use std::ops::Range;
 use std::path::PathBuf;
 
 use clap::{Parser, Subcommand};
 
-use crate::integrations::Reader;
+use crate::integrations::{Host, Reader};
 
 const EXAMPLES: &str = "\
 Examples:
+  living-memory --install=claude-code
+      Give Claude Code a memory
+  living-memory search how did we fix that timeout
+      Find it in this project's conversations
+  living-memory export events.jsonl events.db
+      Turn any JSON into SQLite tables
   living-memory --schema=orders.schema.json orders.jsonl -
       Print the tables of a file
   cat orders.jsonl | living-memory --schema=orders.schema.json - -
@@ -20,7 +28,7 @@ Examples:
 
 Exit status: 0 on success, 1 for refused input or a failure to read or write, 2 for a usage error.";
 
-/// Turn JSON into related, plain tables (MTSV)
+/// Memory for AI systems, kept as plain tables, and JSON turned into such tables
 #[derive(Parser)]
 #[command(name = "living-memory", version, after_help = EXAMPLES, max_term_width = 100)]
 #[command(args_conflicts_with_subcommands = true, disable_help_subcommand = true)]
@@ -39,7 +47,7 @@ pub(super) struct Args {
 
 #[derive(clap::Args)]
 pub(super) struct Plain {
-    /// A .jsonl, .ndjson or .json file, gzipped or not; - for standard input
+    /// A .jsonl, .ndjson or .json file, gzipped or not; a folder of conversations; - for standard input
     pub(super) input: Option<PathBuf>,
 
     /// A bank, or - for standard output [default: INPUT with the extension .mtsv]
@@ -65,6 +73,22 @@ pub(super) struct Plain {
     /// Keep a recording's body files once they are stored
     #[arg(short, long)]
     pub(super) keep_files: bool,
+
+    /// Give a host a memory: add hooks and an MCP server to its settings
+    #[arg(long, value_name = "HOST", group = "request", help_heading = "Hosts")]
+    pub(super) install: Option<Host>,
+
+    /// Take out what --install added, and keep the memory
+    #[arg(long, value_name = "HOST", group = "request", help_heading = "Hosts")]
+    pub(super) uninstall: Option<Host>,
+
+    /// Install or uninstall without asking
+    #[arg(short, long, help_heading = "Hosts")]
+    pub(super) yes: bool,
+
+    /// As a hook: store what is new, read the hook's input, and print context for the model
+    #[arg(long, value_name = "HOST", group = "request", help_heading = "Hosts")]
+    pub(super) add_context: Option<Host>,
 
     /// List the bank's inputs, their sheets and their fields
     #[arg(long, group = "request", help_heading = "Requests")]
@@ -110,6 +134,55 @@ fn places(text: &str) -> Result<Places, &'static str> {
 
 #[derive(Subcommand)]
 pub(super) enum Command {
+    /// Find the best turns of earlier conversations, and facts
+    Search(memory::Search),
+    /// Print a conversation
+    Show(memory::Show),
+    /// List the conversations of a project, the latest first
+    Sessions {
+        #[command(flatten)]
+        scope: memory::Scope,
+        /// One JSON object per line
+        #[arg(long)]
+        json: bool,
+    },
+    /// Record, correct and read facts
+    Fact(memory::Facts),
+    /// Delete a conversation, or all of a project, for good
+    Forget(memory::Forget),
+    /// Store Claude Code's own transcripts in the memory
+    Import {
+        /// Where they are [default: the client's projects folder]
+        dir: Option<PathBuf>,
+        /// One JSON object
+        #[arg(long)]
+        json: bool,
+    },
+    /// Say whether memory is being kept; exit 1 if something needs doing
+    Status {
+        /// One JSON object
+        #[arg(long)]
+        json: bool,
+        /// Stop telling of the index lines that are damaged now
+        #[arg(long)]
+        dismiss: bool,
+    },
+    /// Print each recorded request of a conversation, whole, as JSON Lines
+    Requests {
+        /// The conversation's id, or a start of it that no other has
+        session: String,
+        /// Another bank than the installed one
+        #[arg(long, value_name = "DIR")]
+        bank: Option<PathBuf>,
+    },
+    /// Serve the memory to a model, over MCP on standard input and output
+    Mcp {
+        #[command(flatten)]
+        scope: memory::Scope,
+        /// Whose facts [default: your user name]
+        #[arg(long, value_name = "NAME")]
+        owner: Option<String>,
+    },
     /// Print an input's values as JSON Lines, exactly as they were stored
     Rebuild {
         /// The bank's folder
