@@ -180,8 +180,7 @@ impl Asker {
         });
         (fact.key, fact.source) =
             (cut(key, 2_000), cut(&secrets::masked(fact.source.clone()), 2_000));
-        Ok(brief::facts(std::slice::from_ref(&fact), time, 10_000, ROOM).text()
-            + &rest.unwrap_or_default())
+        Ok(brief::facts(&[fact], time, 10_000, ROOM).text() + &rest.unwrap_or_default())
     }
 
     fn write(&self, arguments: &Arguments, action: Action) -> Outcome<String> {
@@ -196,9 +195,9 @@ impl Asker {
             time::now,
             patience(),
         )?;
+        let revision = fact.revision;
         Ok(format!(
-            "Written as revision {}.\n{}",
-            fact.revision,
+            "Written as revision {revision}.\n{}",
             brief::facts(&[fact], time::now(), 600, ROOM).text()
         ))
     }
