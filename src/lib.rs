@@ -41,6 +41,8 @@ mod bank;
 #[cfg(feature = "cli")]
 mod command;
 #[cfg(feature = "cli")]
+mod export;
+#[cfg(feature = "cli")]
 mod failure;
 #[cfg(feature = "cli")]
 #[path = "../integrations/mod.rs"]

@@ -69,7 +69,7 @@ impl<'a> Pipe<'a> {
     pub(crate) fn open(origin: &'a Origin, syntax: Syntax) -> Outcome<Self> {
         let paced = Paced::new(origin.text()?)
             .map_err(|error| Failure::io(origin.label(), "read", &error))?;
-        let stream = Stream::new(Box::new(paced), origin.label(), syntax);
+        let stream = Stream::new(Box::new(paced), origin, syntax);
         Ok(Self { origin, syntax, stream, portion: VecDeque::new() })
     }
 

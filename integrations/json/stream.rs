@@ -1,10 +1,14 @@
 //! The values of one file or pipe, in batches.
 
+use std::cell::RefCell;
 use std::io::{ErrorKind, Read};
+use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
+use super::origin::{Origin, Skipped};
 use super::split::{Syntax, split};
+use crate::convert::REPORTS;
 use crate::convert::batches::{BATCH_BYTES, Batch, Flow, Values, count_lines};
 use crate::failure::{Failure, Outcome};
 use crate::json::{MAX_BYTES, Problem, Tape, Type, is_space};
@@ -28,17 +32,20 @@ pub(crate) struct Stream {
     /// The most values of one batch.
     pub(super) most: usize,
     /// Whether the source is read again later, so that a last line which may yet grow can wait.
-    pub(super) has_next_time: bool,
+    pub(crate) has_next_time: bool,
     pub(super) unfinished_line: Option<u64>,
+    skipped: Option<Rc<RefCell<Skipped>>>,
 }
 
 impl Stream {
     /// `input` is UTF-8. It pauses by failing with `WouldBlock`.
-    pub(super) fn new(input: Box<dyn Read + Send>, label: String, syntax: Syntax) -> Self {
+    pub(super) fn new(input: Box<dyn Read + Send>, origin: &Origin, syntax: Syntax) -> Self {
+        origin.skipped.iter().for_each(|it| drop(it.take()));
         let (place, rest) = (Place { syntax, offset: 0, lines: 0, crc: 0 }, Vec::new());
         Self {
             input,
-            label,
+            label: origin.label(),
+            skipped: origin.skipped.clone(),
             place,
             rest,
             most: usize::MAX,
@@ -115,6 +122,25 @@ impl Stream {
         self.rest.extend_from_slice(rest);
     }
 
+    /// Takes what is not JSON out of `batch`, if that is to be skipped.
+    fn skip_faults(&self, batch: &mut Batch) {
+        let Some(mut skipped) = self.skipped.as_ref().map(|it| it.borrow_mut()) else { return };
+        let (mut spans, mut tape) = (std::mem::take(&mut batch.spans), Tape::default());
+        spans.retain(|span| {
+            let Err(fault) = tape.parse(&batch.text[span.clone()]) else { return true };
+            skipped.count += 1;
+            if skipped.first.len() < REPORTS {
+                skipped.first.push(self.failure(
+                    batch,
+                    (span.start + fault.offset).min(span.end),
+                    fault.problem,
+                ));
+            }
+            false
+        });
+        batch.spans = spans;
+    }
+
     /// A lost bracket makes the rest of a file look like one value. This finds that out once the
     /// value seems large, before the whole file is in memory.
     fn look_for_fault(&self, batch: &Batch) -> Outcome {
@@ -156,7 +182,9 @@ impl Values for Stream {
             }
             if flow != Flow::More || !batch.spans.is_empty() {
                 self.advance(batch);
-                return Ok(if batch.spans.len() == self.most { Flow::More } else { flow });
+                let flow = if batch.spans.len() == self.most { Flow::More } else { flow };
+                self.skip_faults(batch);
+                return Ok(flow);
             }
             if filled > MAX_BYTES + BATCH_BYTES {
                 let start = filled - batch.text.trim_ascii_start().len();

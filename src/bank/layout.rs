@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::{names, read_if_present};
-use crate::convert::recompile;
+use crate::convert::lay_out;
 use crate::failure::{Failure, Outcome};
 use crate::json::write;
-use crate::layout::Plan;
+use crate::layout::{Plan, Purpose};
 
 /// Thousands of inputs may share a schema, and it is laid out once.
 static PLANS: Mutex<BTreeMap<String, Arc<Plan>>> = Mutex::new(BTreeMap::new());
@@ -31,7 +31,10 @@ impl Layout {
 
     /// One of the program's own schemas.
     pub(crate) fn built_in(schema: &str) -> Self {
-        Self::new(recompile(schema.as_bytes()).expect("the built-in schemas are sound"), false)
+        Self::new(
+            lay_out(schema.as_bytes(), Purpose::Sheets).expect("the built-in schemas are sound"),
+            false,
+        )
     }
 
     pub(super) fn load(root: &Path, id: &str, inferred: bool) -> Outcome<Self> {
@@ -39,9 +42,13 @@ impl Layout {
         if let Some(plan) = known {
             return Ok(Self { plan, inferred, id: id.into() });
         }
-        let plan = recompile(&read(root, id)?);
+        let plan = lay_out(&read(root, id)?, Purpose::Sheets);
         let plan = plan.map_err(|error| Failure::damaged(&path(root, id), error))?;
         Ok(Self { id: id.into(), ..Self::new(plan, inferred) })
+    }
+
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
+        self.id == other.id
     }
 
     /// The schema, as one line.

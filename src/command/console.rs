@@ -20,8 +20,12 @@ pub(super) fn be_quiet() {
     QUIET.store(true, Ordering::Relaxed);
 }
 
+pub(super) fn is_quiet() -> bool {
+    QUIET.load(Ordering::Relaxed)
+}
+
 fn is_watched() -> bool {
-    !QUIET.load(Ordering::Relaxed) && io::stderr().is_terminal()
+    !is_quiet() && io::stderr().is_terminal()
 }
 
 /// `text` with its control characters spelled out, so that a terminal only shows it.
@@ -122,6 +126,15 @@ pub(super) fn report(losses: &Losses) {
     let rest = losses.count - losses.pointers.len() as u64;
     if rest > 0 {
         say(format_args!("{rest} more strings or names were not carried"));
+    }
+}
+
+pub(super) fn report_misfits(count: u64) {
+    if count > 0 {
+        say(format_args!(
+            "{} did not fit the schema: kept whole, and loose, in _instances",
+            counted(count, "value")
+        ));
     }
 }
 

@@ -16,6 +16,7 @@ pub(super) struct Converted<'p> {
     plan: &'p Plan,
     spill: Spill,
     losses: Losses,
+    misfits: u64,
 }
 
 pub(super) fn convert<'p>(
@@ -25,7 +26,7 @@ pub(super) fn convert<'p>(
     refusal: impl Fn(&Batch, &Error) -> Failure,
 ) -> Outcome<Converted<'p>> {
     let (spill, losses) = (Spill::new(plan.tables.len()), Losses::keeping(REPORTS));
-    let mut all = Converted { plan, spill, losses };
+    let mut all = Converted { plan, spill, losses, misfits: 0 };
     batches::run(
         values,
         0,
@@ -36,6 +37,7 @@ pub(super) fn convert<'p>(
         },
         |_, batch, (records, tally)| {
             tally.refusal.as_ref().map_or(Ok(()), |error| Err(refusal(batch, error)))?;
+            all.misfits += tally.misfits;
             all.losses.take_from(&mut records.losses);
             all.spill.append(&records.sheets).map_err(Failure::of_temporary_file)
         },
@@ -52,11 +54,17 @@ impl Converted<'_> {
 }
 
 pub(super) fn json(mut source: JsonSource) -> Outcome {
-    let layout = source.layout(None)?;
+    let layout = source.layout()?;
     let syntax = source.syntax(Some(&layout));
     let refusal = |batch: &Batch, error: &Error| source.origin.refusal(syntax, batch, error);
-    let converted =
-        convert(&layout.plan, &mut source.origin.open(syntax)?, Misfits::Refused, refusal)?;
-    drop(source.progress);
-    converted.print()
+    let converted = convert(
+        &layout.plan,
+        &mut source.origin.open(syntax)?,
+        source.misfits(Some(&layout)),
+        refusal,
+    )?;
+    source.progress.finish_and_clear();
+    let misfits = converted.misfits;
+    converted.print()?;
+    source.conclude(misfits, layout.inferred)
 }

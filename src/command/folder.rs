@@ -120,7 +120,7 @@ pub(super) fn requests(session: &str, root: Option<PathBuf>) -> Outcome {
         }
     };
     let input = bank.input(name)?;
-    if integrations::layout_of(&input)?.text() != raw_api_bodies::layout().text() {
+    if !integrations::layout_of(&input)?.is_same(raw_api_bodies::layout()) {
         return Err(Failure::at(
             bank.root.display(),
             "it is not the bank of a recording; use `living-memory rebuild`",

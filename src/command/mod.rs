@@ -7,6 +7,7 @@ mod args;
 mod bank;
 mod console;
 mod convert;
+mod export;
 mod facts;
 mod folder;
 mod install;
@@ -102,6 +103,8 @@ fn run_subcommand(command: Command) -> Outcome {
         Command::Rebuild { bank, name, values } => {
             bank::rebuild(&bank, &name, values.unwrap_or(0..u64::MAX))
         }
+        Command::Export(args) => export::export(&args),
+        Command::Schema(source) => export::schema(&source),
         Command::Verify { bank } => bank::verify(&bank),
         Command::Completions { shell } => {
             let mut script = Vec::new();

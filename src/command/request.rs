@@ -127,7 +127,13 @@ impl Request {
         if is_dash(&input) && !is_dash(&output) && args.name.is_none() {
             return usage("standard input has no name; give it one with --as");
         }
-        let source = JsonSource::new(input, reader == Reader::Jsonl, args.schema, args.name)?;
+        let source = JsonSource::new(
+            input,
+            reader == Reader::Jsonl,
+            args.schema,
+            args.name,
+            args.keep_going,
+        )?;
         Ok(if is_dash(&output) { Self::Convert(source) } else { Self::Store(source, output) })
     }
 }

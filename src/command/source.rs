@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use super::console::Progress;
+use super::console::{self, Progress};
 use crate::bank::{Bank, Layout};
-use crate::convert::compile;
+use crate::convert::{Misfits, compile, infer};
 use crate::failure::{Doing, Failure, Outcome};
 use crate::integrations::json::{self, Origin, Syntax};
 use crate::json::{Tape, Type, write};
+use crate::layout::{Plan, Purpose};
 
 pub(super) struct JsonSource {
     pub(super) origin: Origin,
@@ -23,6 +24,7 @@ impl JsonSource {
         is_lines: bool,
         schema: Option<PathBuf>,
         name: Option<String>,
+        keep_going: bool,
     ) -> Outcome<Self> {
         let path = (input != Path::new("-")).then_some(input);
         if let Some(path) = &path {
@@ -30,12 +32,12 @@ impl JsonSource {
         }
         let name = name.unwrap_or_else(|| path.as_deref().map_or("stdin".into(), json::stem));
         let progress = Progress::of_bytes();
-        let origin = Origin { path, progress: progress.clone() };
+        let origin = Origin::new(path, progress.clone(), keep_going);
         Ok(Self { origin, name, progress, is_lines, schema })
     }
 
     /// The schema of `--schema`, else the one beside the file.
-    pub(super) fn given(&self) -> Outcome<Option<Layout>> {
+    fn given(&self) -> Outcome<Option<Layout>> {
         let beside = self.origin.path.as_ref().map(|path| json::sibling(path, "schema.json"));
         let Some(path) = self.schema.clone().or(beside.filter(|path| path.exists())) else {
             return Ok(None);
@@ -49,7 +51,7 @@ impl JsonSource {
     }
 
     /// The schema that `bank` holds for this input, by default the bank beside the file.
-    pub(super) fn held(&self, bank: Option<&Path>) -> Outcome<Option<Layout>> {
+    fn held(&self, bank: Option<&Path>) -> Outcome<Option<Layout>> {
         let beside = self.origin.path.as_ref().map(|path| json::sibling(path, "mtsv"));
         let Some(root) = bank.or(beside.as_deref()).filter(|root| Bank::is_at(root)) else {
             return Ok(None);
@@ -62,12 +64,48 @@ impl JsonSource {
         }
     }
 
-    pub(super) fn layout(&mut self, bank: Option<&Path>) -> Outcome<Layout> {
-        if let Some(layout) = self.given()? {
-            return Ok(layout);
+    /// The schema that is given, else the one that is held.
+    pub(super) fn known(&self, bank: Option<&Path>) -> Outcome<Option<Layout>> {
+        self.given()?.map_or_else(|| self.held(bank), |given| Ok(Some(given)))
+    }
+
+    /// Reads all the values, but for a last line that may yet grow if there is a next time.
+    pub(super) fn infer(&mut self, purpose: Purpose, has_next_time: bool) -> Outcome<Plan> {
+        self.origin.hold()?;
+        let syntax = self.syntax(None);
+        let mut stream = self.origin.open(syntax)?;
+        stream.has_next_time = has_next_time;
+        let shape =
+            infer::shape_of(&mut stream, |batch, error| self.origin.refusal(syntax, batch, error))?;
+        Ok(infer::plan_of(shape, &self.name, purpose))
+    }
+
+    /// The schema for output that is not a bank.
+    pub(super) fn layout(&mut self) -> Outcome<Layout> {
+        self.known(None)?
+            .map_or_else(|| Ok(Layout::new(self.infer(Purpose::Sheets, false)?, true)), Ok)
+    }
+
+    /// `layout` is `None` for one that is yet to be inferred.
+    pub(super) fn misfits(&self, layout: Option<&Layout>) -> Misfits {
+        let is_strict = layout.is_some_and(|it| !it.inferred) && self.origin.skipped.is_none();
+        if is_strict { Misfits::Refused } else { Misfits::Loose }
+    }
+
+    /// Says what was skipped and what was kept loose. Both fail the run, unless the values only
+    /// `drifted` from a schema that nobody chose.
+    pub(super) fn conclude(&self, misfits: u64, drifted: bool) -> Outcome {
+        let skipped = self.origin.skipped.as_ref().map(|it| it.take()).unwrap_or_default();
+        skipped.first.iter().for_each(|it| console::say(format_args!("{it}; skipped")));
+        console::report_misfits(misfits);
+        if skipped.count > 0 {
+            let count = console::counted(skipped.count, "line");
+            return Err(Failure::at(
+                self.origin.label(),
+                format_args!("skipped {count} for not being JSON; all else was taken"),
+            ));
         }
-        let advice = "no schema; use --schema=FILE, or put STEM.schema.json beside the file";
-        self.held(bank)?.ok_or_else(|| Failure::at(self.origin.label(), advice))
+        if misfits > 0 && !drifted { Err(Failure::Told) } else { Ok(()) }
     }
 
     pub(super) fn syntax(&self, layout: Option<&Layout>) -> Syntax {

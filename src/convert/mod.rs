@@ -8,6 +8,8 @@
 
 pub(crate) mod batches;
 mod converter;
+#[cfg(feature = "cli")]
+pub(crate) mod infer;
 mod records;
 pub(crate) mod residue;
 #[cfg(feature = "cli")]
@@ -21,7 +23,7 @@ pub use tables::{Record, Sheet, Tables};
 pub(crate) use walk::{EMPTY, Sink, Subject};
 
 use crate::json::Tape;
-use crate::layout::{LOOSE, Plan};
+use crate::layout::{LOOSE, Plan, Purpose};
 use crate::schema::Schema;
 use crate::{Error, stack};
 use batches::Batch;
@@ -31,15 +33,15 @@ use walk::{Scratch, Walk};
 pub(crate) fn compile(schema: &[u8]) -> Result<Plan, Error> {
     stack::with(stack::FOR_SCHEMAS, || {
         let tape = Tape::of(schema).map_err(|fault| Error::from_fault(&fault))?;
-        Plan::new(Schema::new(tape)?)
+        Plan::new(Schema::new(tape)?, Purpose::Sheets)
     })
 }
 
-/// Lays out a schema that [`compile`] has accepted. It compiles no validator until one is used.
-pub(crate) fn recompile(schema: &[u8]) -> Result<Plan, Error> {
+/// Lays out a schema that is known to be sound. It compiles no validator until one is used.
+pub(crate) fn lay_out(schema: &[u8], purpose: Purpose) -> Result<Plan, Error> {
     stack::with(stack::FOR_SCHEMAS, || {
         let tape = Tape::of(schema).map_err(|fault| Error::from_fault(&fault))?;
-        Plan::new(Schema::accepted_before(tape)?)
+        Plan::new(Schema::accepted_before(tape)?, purpose)
     })
 }
 

@@ -29,7 +29,7 @@ impl Losses {
     }
 
     #[cold]
-    fn report(&mut self, position: u64, node: Node<'_>) {
+    pub(crate) fn report(&mut self, position: u64, node: Node<'_>) {
         self.count += 1;
         if self.pointers.len() < self.keep {
             self.pointers.push(Pointer::in_value(position, node));

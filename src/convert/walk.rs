@@ -4,7 +4,7 @@
 //! is walked in two passes: the first fills the cells and lists the remaining [`Step`]s in order,
 //! and the second takes them.
 
-use crate::json::{Node, Tape};
+use crate::json::{Node, Tape, Type};
 use crate::layout::{Choice, Frame, FrameId, LOOSE, Part, Plan, Slot, SlotId, Target};
 
 /// The cell of a column whose member is written elsewhere.
@@ -85,6 +85,12 @@ impl<'a, S: Sink> Walk<'a, S> {
         let subject = Subject::Instance { node, parent };
         match &self.plan.slots[self.unsplit(slot, node)] {
             Slot::Loose | Slot::Split(_) => self.loose(node, parent),
+            Slot::Nothing => {}
+            &Slot::ByType([object, array, scalar]) => match node.of_type() {
+                Type::Object => self.place(object, node, parent),
+                Type::Array => self.place(array, node, parent),
+                _ => self.place(scalar, node, parent),
+            },
             &Slot::Value { place } => {
                 self.sink.record(place, subject, &[node.index()]);
                 if node.has_awkward_text() {
@@ -306,7 +312,10 @@ impl<'a, S: Sink> Walk<'a, S> {
             self.scratch.steps.push(Step::Name(member.index()));
         }
         match target {
-            Target::Column(column) => {
+            Target::Either(_, slot) if member.is_container() => {
+                self.scratch.steps.push(Step::Place { slot, node: member.index() })
+            }
+            Target::Column(column) | Target::Either(column, _) => {
                 self.scratch.cells[column] = member.index();
                 if member.has_awkward_text() {
                     self.scratch.steps.push(Step::Text(member.index()));

@@ -93,7 +93,7 @@ impl Document {
             .map_or_else(|| outer.clone() + self.step(), |it| self.text[it.gap.clone()].into());
         let mut text =
             gap.clone() + &name.map(|name| write::quoted(name) + ": ").unwrap_or_default();
-        indented(
+        write::indented(
             &mut text,
             Tape::of(value.as_bytes()).expect("the value is JSON").root(),
             &gap,
@@ -129,30 +129,4 @@ impl Document {
         };
         self.splice(span, "");
     }
-}
-
-/// Appends `node` with a line for each child, if `gap`, which stands before it, begins a line.
-fn indented(out: &mut String, node: Node<'_>, gap: &str, step: &str) {
-    if node.len() == 0 || !gap.contains('\n') {
-        return write::value(out, node);
-    }
-    let (inner, is_object) = (format!("{gap}{step}"), node.is(Type::Object));
-    for (at, child) in node.children().enumerate() {
-        out.extend([
-            if at > 0 {
-                ","
-            } else if is_object {
-                "{"
-            } else {
-                "["
-            },
-            &inner,
-        ]);
-        if is_object {
-            write::string(out, child.name());
-            out.push_str(": ");
-        }
-        indented(out, child, &inner, step);
-    }
-    out.extend([gap, if is_object { "}" } else { "]" }]);
 }

@@ -49,6 +49,10 @@ impl Name {
         Self { text: text.into(), head: head(bytes, 0, len), hash: hash(bytes, 0, len) }
     }
 
+    pub(crate) fn as_str(&self) -> &str {
+        &self.text
+    }
+
     /// Whether this is `text[start..][..len]`.
     #[inline(always)]
     pub(super) fn is(&self, text: &[u8], start: usize, len: usize) -> bool {
@@ -76,6 +80,10 @@ impl<T> NameMap<T> {
         let start = |wanted| entries.partition_point(|(name, _)| bucket(name) < wanted) as u32;
         let starts = (0..=mask + 1).map(start).collect();
         Self { entries, starts, mask }
+    }
+
+    pub(crate) fn values(&self) -> impl Iterator<Item = &T> {
+        self.entries.iter().map(|(_, value)| value)
     }
 
     /// What is held under the name of `member`.

@@ -276,7 +276,9 @@ impl<'a> Node<'a> {
     /// What `pointer` leads to from here.
     pub(crate) fn at(self, pointer: &str) -> Option<Self> {
         super::tokens(pointer).try_fold(self, |node, token| match node.of_type() {
-            Type::Array => node.children().nth(token.parse().ok()?),
+            Type::Array => node
+                .children()
+                .nth(token.parse().ok().filter(|at: &usize| at.to_string() == token)?),
             _ => node.get(&token),
         })
     }

@@ -115,3 +115,29 @@ pub(crate) fn canonical(out: &mut String, node: Node<'_>) {
         _ => value(out, node),
     }
 }
+
+/// Appends `node` with a line for each child, if `gap`, which stands before it, begins a line.
+pub(crate) fn indented(out: &mut String, node: Node<'_>, gap: &str, step: &str) {
+    if node.len() == 0 || !gap.contains('\n') {
+        return value(out, node);
+    }
+    let (inner, is_object) = (format!("{gap}{step}"), node.is(Type::Object));
+    for (at, child) in node.children().enumerate() {
+        out.extend([
+            if at > 0 {
+                ","
+            } else if is_object {
+                "{"
+            } else {
+                "["
+            },
+            &inner,
+        ]);
+        if is_object {
+            string(out, child.name());
+            out.push_str(": ");
+        }
+        indented(out, child, &inner, step);
+    }
+    out.extend([gap, if is_object { "}" } else { "]" }]);
+}

@@ -3,9 +3,9 @@
 use std::collections::{HashMap, HashSet};
 
 use super::frame::Owner;
-use super::{Choice, Column, Frame, Holds, LOOSE, Slot, SlotId, Table};
+use super::{Choice, Column, Frame, Holds, LOOSE, Purpose, Slot, SlotId, Table};
 use crate::json::{Node, Pointer, Text, Type};
-use crate::schema::{Schema, Sub, SubId, refusal};
+use crate::schema::{Schema, Sub, SubId, Types, refusal};
 use crate::{Error, ErrorKind};
 
 /// The most sheets, and the most columns, of one schema.
@@ -34,12 +34,12 @@ pub(super) enum Stop {
 
 pub(super) type Built<T> = Result<T, Stop>;
 
-pub(super) fn draft(schema: &Schema) -> Result<Draft, Error> {
+pub(super) fn draft(schema: &Schema, purpose: Purpose) -> Result<Draft, Error> {
     // A frame that merges one around it may still be finite, and must then be laid out in full.
     // So frames are cut short only in a schema that has proved endless.
     let mut cautious = false;
     loop {
-        let mut builder = Builder { cautious, ..Builder::default() };
+        let mut builder = Builder { cautious, purpose, ..Builder::default() };
         match builder.root(schema) {
             Ok(()) => return Ok(builder.draft),
             Err(Stop::Refused(error)) => return Err(error),
@@ -100,6 +100,7 @@ impl Label {
 #[derive(Default)]
 pub(super) struct Builder {
     pub(super) draft: Draft,
+    pub(super) purpose: Purpose,
     cautious: bool,
     kinds: HashMap<SubId, SlotId>,
     /// Kinds that have a slot and no layout yet. A queue keeps the recursion shallow.
@@ -129,14 +130,22 @@ impl Builder {
         let Some(title) = written.node.get("title") else {
             return Err(Stop::Refused(refusal(written.node, "the root has no \"title\"")));
         };
-        if !root.is(Type::Object) && !root.is(Type::Array) {
+        let is_container = root.is(Type::Object) || root.is(Type::Array);
+        let is_typed =
+            self.is_listed(root) || (self.purpose == Purpose::Queries && root.types().count() == 1);
+        if !is_container && !is_typed {
             return Ok(());
         }
         let slot = self.add(Slot::Split(Vec::new()));
         self.draft.root = slot;
         self.draft.root_is_kind = schema.refers_to_root();
         self.kinds.insert(SubId::ROOT, slot);
-        self.draft.slots[slot] = self.container(root, &Label::of(title, title.text()), false)?;
+        let label = Label::of(title, title.text());
+        self.draft.slots[slot] = if is_container {
+            self.container(root, &label, false)?
+        } else {
+            self.own_slot(root, &label)?
+        };
         while let Some(id) = self.waiting.pop() {
             let kind = schema.sub(id);
             let mut label = Label::of(kind.node, kind.title().unwrap_or(kind.node.name()));
@@ -148,7 +157,7 @@ impl Builder {
         Ok(())
     }
 
-    fn add(&mut self, slot: Slot) -> SlotId {
+    pub(super) fn add(&mut self, slot: Slot) -> SlotId {
         if matches!(slot, Slot::Loose) {
             return LOOSE;
         }
@@ -207,14 +216,17 @@ impl Builder {
     fn own_slot(&mut self, sub: Sub<'_>, label: &Label) -> Built<Slot> {
         match sub.types().only() {
             Some(Type::Object | Type::Array) => self.container(sub, label, has_branches(sub)),
-            Some(of_type) => {
-                let mut table = Table::new(label.finished()?, Holds::Values);
-                table.columns.push(Column { label: "_value".into(), path: Vec::new(), of_type });
-                Ok(Slot::Value { place: self.table(sub, table, Vec::new())? })
-            }
+            Some(of_type) => self.value(sub, label, Types::of(of_type)),
+            None if self.is_listed(sub) => self.by_type(sub, label, false),
             None if has_branches(sub) => self.split(sub, label),
             None => Ok(Slot::Loose),
         }
+    }
+
+    pub(super) fn value(&mut self, sub: Sub<'_>, label: &Label, types: Types) -> Built<Slot> {
+        let mut table = Table::new(label.finished()?, Holds::Values);
+        table.columns.push(Column { label: "_value".into(), path: Vec::new(), types });
+        Ok(Slot::Value { place: self.table(sub, table, Vec::new())? })
     }
 
     /// The property rule.
@@ -223,6 +235,10 @@ impl Builder {
         if !sub.is_ref() && sub.is(Type::Array) && !sub.has_item_list() {
             let elements = self.child(sub.one("items"), label)?;
             return Ok(self.add(Slot::Elements(elements)));
+        }
+        if self.is_listed(sub) && (sub.types() & Types::SCALARS) != sub.types() {
+            let slot = self.by_type(sub, label, true)?;
+            return Ok(self.add(slot));
         }
         let splits = sub.types().count() > 1 && has_branches(sub);
         if sub.is_ref() || sub.is(Type::Object) || sub.is(Type::Array) || splits {
@@ -238,8 +254,8 @@ impl Builder {
             for branch in sub.all(keyword) {
                 let named = label.branch(keyword, branch, count);
                 let slot = match label.of_property {
-                    true => self.property(branch, &named)?,
-                    false => self.child(Some(branch), &named)?,
+                    true if !self.is_listed(branch) => self.property(branch, &named)?,
+                    _ => self.child(Some(branch), &named)?,
                 };
                 choices.push(self.choice(branch, slot)?);
             }
@@ -255,16 +271,26 @@ impl Builder {
 
     /// An object sheet or an array sheet; a split if it `may_split` and has nothing of its own.
     fn container(&mut self, sub: Sub<'_>, label: &Label, may_split: bool) -> Built<Slot> {
-        let given = self.given;
         if sub.is(Type::Array) {
-            let (listed, rest) = self.items(sub, label)?;
-            if may_split && self.given == given {
-                return self.split(sub, label);
-            }
-            let table = Table::new(label.finished()?, Holds::Arrays);
-            let place = self.table(sub, table, listed.iter().copied().chain(rest).collect())?;
-            return Ok(Slot::Array { place, listed, rest });
+            self.array(sub, label, may_split)
+        } else {
+            self.object(sub, label, may_split)
         }
+    }
+
+    pub(super) fn array(&mut self, sub: Sub<'_>, label: &Label, may_split: bool) -> Built<Slot> {
+        let given = self.given;
+        let (listed, rest) = self.items(sub, label)?;
+        if may_split && self.given == given {
+            return self.split(sub, label);
+        }
+        let table = Table::new(label.finished()?, Holds::Arrays);
+        let place = self.table(sub, table, listed.iter().copied().chain(rest).collect())?;
+        Ok(Slot::Array { place, listed, rest })
+    }
+
+    pub(super) fn object(&mut self, sub: Sub<'_>, label: &Label, may_split: bool) -> Built<Slot> {
+        let given = self.given;
         if self.holds_itself(sub)? {
             return Ok(Slot::Loose);
         }
@@ -330,6 +356,6 @@ impl Builder {
     }
 }
 
-fn has_branches(sub: Sub<'_>) -> bool {
+pub(super) fn has_branches(sub: Sub<'_>) -> bool {
     sub.one("anyOf").or(sub.one("oneOf")).is_some()
 }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::build::{Builder, Built, Label};
 use super::{Column, Frame, FrameId, Holds, LOOSE, Part, SlotId, Table, Target};
 use crate::json::{Name, NameMap, Type, write};
-use crate::schema::Sub;
+use crate::schema::{Sub, Types};
 
 /// The sheet that a frame adds to, and how far into absorbed objects the frame lies.
 pub(super) struct Owner {
@@ -134,6 +134,21 @@ impl Builder {
                 owner.table.lists.push(owner.path_to(property));
             }
             let in_place = required.contains(name) && !property.is_ref();
+            let nullable = self.nullable_column(property, required.contains(name));
+            if let Some(types) = nullable.filter(|_| !taken.is_some_and(|taken| taken.holds(name)))
+            {
+                let column = self.column(property, &own, types, owner)?;
+                let slot = (types != property.types())
+                    .then(|| self.property(property, &owner.label.join(&own)))
+                    .transpose()?;
+                targets.push((
+                    Name::new(name),
+                    slot.map_or(Target::Column(column), |it| {
+                        Target::Either(column, owner.refer(it))
+                    }),
+                ));
+                continue;
+            }
             let target = match property.types().only().filter(|_| in_place) {
                 None | Some(Type::Array) => {
                     Target::Slot(owner.refer(self.property(property, &owner.label.join(&own))?))
@@ -141,16 +156,26 @@ impl Builder {
                 Some(_) if taken.is_some_and(|taken| taken.holds(name)) => continue,
                 Some(Type::Object) => self.absorb(property, &own, owner)?,
                 Some(of_type) => {
-                    let label = owner.prefix.as_ref().map_or(own.clone(), |it| it.join(&own));
-                    let path = owner.path_to(property);
-                    owner.table.columns.push(Column { label: label.finished()?, path, of_type });
-                    (self.columns, self.given) = (self.columns + 1, self.given + 1);
-                    Target::Column(owner.table.columns.len() - 1)
+                    Target::Column(self.column(property, &own, Types::of(of_type), owner)?)
                 }
             };
             targets.push((Name::new(name), target));
         }
         Ok(NameMap::new(targets))
+    }
+
+    fn column(
+        &mut self,
+        property: Sub<'_>,
+        own: &Label,
+        types: Types,
+        owner: &mut Owner,
+    ) -> Built<usize> {
+        let label = owner.prefix.as_ref().map_or(own.clone(), |it| it.join(own));
+        let path = owner.path_to(property);
+        owner.table.columns.push(Column { label: label.finished()?, path, types });
+        (self.columns, self.given) = (self.columns + 1, self.given + 1);
+        Ok(owner.table.columns.len() - 1)
     }
 
     fn absorb(&mut self, property: Sub<'_>, own: &Label, owner: &mut Owner) -> Built<Target> {

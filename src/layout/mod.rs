@@ -8,11 +8,13 @@ mod build;
 mod choice;
 mod frame;
 mod order;
+mod query;
 
 use crate::json::{Name, NameMap, Type};
-use crate::schema::{Schema, SubId};
+use crate::schema::{Schema, SubId, Types};
 use crate::{Error, mtsv};
 pub(crate) use choice::Choice;
+pub(crate) use query::Kin;
 
 /// An index into [`Plan::slots`].
 pub(crate) type SlotId = usize;
@@ -21,6 +23,15 @@ pub(crate) type FrameId = usize;
 
 /// The slot of every loose place.
 pub(crate) const LOOSE: SlotId = 0;
+
+/// What a layout is for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    #[default]
+    Sheets,
+    /// The tables of an export; `query` has what differs.
+    Queries,
+}
 
 /// What becomes of the instance at one place in a value.
 #[derive(Debug)]
@@ -44,6 +55,10 @@ pub(crate) enum Slot {
     Elements(SlotId),
     /// The instance goes to the first branch that it is valid against.
     Split(Vec<Choice>),
+    /// The slots of an object, of an array and of a scalar. Only for queries.
+    ByType([SlotId; 3]),
+    /// A null that gets no record. Only for queries.
+    Nothing,
 }
 
 /// Where a frame puts a member.
@@ -52,6 +67,8 @@ pub(crate) enum Target {
     Column(usize),
     Absorbed(FrameId),
     Slot(SlotId),
+    /// The column for a scalar, and the slot for anything else. Only for queries.
+    Either(usize, SlotId),
 }
 
 /// How one schema for objects hands out members.
@@ -97,7 +114,15 @@ pub(crate) struct Column {
     pub(crate) label: String,
     /// The names that lead from the record's instance to the member, as between a string's quotes.
     pub(crate) path: Vec<String>,
-    pub(crate) of_type: Type,
+    /// Only for queries may there be several.
+    pub(crate) types: Types,
+}
+
+impl Column {
+    /// The one type that the column of a sheet has.
+    pub(crate) fn of_type(&self) -> Type {
+        self.types.only().unwrap_or(Type::String)
+    }
 }
 
 /// The layout of one sheet.
@@ -154,8 +179,8 @@ pub(crate) struct Plan {
 
 impl Plan {
     /// Needs [`crate::stack::FOR_SCHEMAS`].
-    pub(crate) fn new(schema: Schema) -> Result<Self, Error> {
-        let draft = build::draft(&schema)?;
+    pub(crate) fn new(schema: Schema, purpose: Purpose) -> Result<Self, Error> {
+        let draft = build::draft(&schema, purpose)?;
         Ok(order::finish(schema, draft))
     }
 }

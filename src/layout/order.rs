@@ -23,7 +23,7 @@ pub(super) fn finish(schema: Schema, mut draft: Draft) -> Plan {
         root.nested = draft.root_is_kind;
     }
 
-    let any_text = tables.iter().flat_map(|it| &it.columns).any(|it| it.of_type == Type::String);
+    let any_text = tables.iter().flat_map(|it| &it.columns).any(|it| it.types.has(Type::String));
     let own = tables.len();
     tables.push(Table::new("_instances".into(), Holds::Instances));
     tables.push(Table::new("_runs".into(), Holds::Runs));
@@ -51,7 +51,8 @@ fn visit(draft: &Draft) -> (Vec<usize>, bool) {
         match entering.map(|id| (id, &draft.slots[id])) {
             None => drop(path.pop()),
             Some((_, Slot::Loose)) => any_loose = true,
-            Some((id, Slot::Elements(_) | Slot::Split(_))) => path.push((id, 0)),
+            Some((_, Slot::Nothing)) => {}
+            Some((id, Slot::Elements(_) | Slot::Split(_) | Slot::ByType(_))) => path.push((id, 0)),
             Some((
                 id,
                 Slot::Value { place } | Slot::Object { place, .. } | Slot::Array { place, .. },
@@ -71,7 +72,8 @@ fn visit(draft: &Draft) -> (Vec<usize>, bool) {
             Slot::Object { place, .. } | Slot::Array { place, .. } => {
                 draft.refers[*place].get(next).copied()
             }
-            Slot::Loose | Slot::Value { .. } => None,
+            Slot::ByType(slots) => slots.get(next).copied(),
+            Slot::Loose | Slot::Nothing | Slot::Value { .. } => None,
         };
     }
 }

@@ -33,7 +33,7 @@ impl Merger {
 
     fn add(&mut self, Said { time, novelty, of_subagent, speech }: Said) {
         let (role, text, call) = match speech {
-            Speech::OwnCall(id) => return drop(self.own_calls.insert(id)),
+            Speech::OwnCall(id) => return self.own_calls.extend([id]),
             Speech::Text { call: Some(id), .. } if self.own_calls.contains(&id) => return,
             Speech::Text { role, text, call } => (role, text, call),
         };

@@ -142,7 +142,7 @@ impl<'a> Assembly<'a> {
             self.tree.items[id].content = match table.holds {
                 Holds::Objects => Content::Object,
                 Holds::Arrays => Content::Array,
-                Holds::Values => content(table.columns[0].of_type, cells.next()?),
+                Holds::Values => content(table.columns[0].of_type(), cells.next()?),
                 Holds::Instances | Holds::Runs => {
                     content(Type::named(cells.next()?)?, cells.next()?)
                 }
@@ -174,15 +174,15 @@ impl<'a> Assembly<'a> {
             let mut cells = record.cells.clone();
             for column in &table.columns {
                 let field = cells.next()?;
-                if field.is_empty() && matches!(column.of_type, Type::Number | Type::Boolean) {
+                if field.is_empty() && matches!(column.of_type(), Type::Number | Type::Boolean) {
                     continue;
                 }
                 let id = self.tree.reach(object, steps(&column.path), 0);
                 let item = &mut self.tree.items[id];
                 if !field.is_empty() || matches!(item.content, Content::Unknown) {
-                    item.content = content(column.of_type, field);
+                    item.content = content(column.of_type(), field);
                 }
-                if self.guess && field.is_empty() && column.of_type == Type::String {
+                if self.guess && field.is_empty() && column.of_type() == Type::String {
                     self.blanks.push((record.instance, id));
                 }
             }

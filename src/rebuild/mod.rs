@@ -12,6 +12,9 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use indicatif::ProgressBar;
+
+use crate::convert::batches::{BATCH_BYTES, Batch, Flow, Values};
 use crate::failure::{Failure, Outcome};
 use crate::layout::Plan;
 pub(crate) use cursor::Cursor;
@@ -51,5 +54,24 @@ impl Rebuilder {
             )
         })?;
         Ok(Some(position))
+    }
+}
+
+/// The values of a [`Rebuilder`] in batches. The bar follows their bytes.
+pub(crate) struct Rebuilt(pub(crate) Rebuilder, pub(crate) ProgressBar);
+
+impl Values for Rebuilt {
+    type Error = Failure;
+
+    fn fill(&mut self, batch: &mut Batch) -> Outcome<Flow> {
+        let mut value = String::new();
+        while self.0.next_into(&mut value)?.is_some() {
+            batch.push(value.as_bytes());
+            if batch.text.len() + batch.spans.len() >= BATCH_BYTES {
+                self.1.inc(batch.text.len() as u64);
+                return Ok(Flow::More);
+            }
+        }
+        Ok(Flow::End)
     }
 }

@@ -10,7 +10,7 @@ use serde_json::json;
 use super::instance::OnTape;
 use super::sub::subschemas_in;
 use super::{Facts, MAX_CHAIN, Schema, Types, explain, lower, refusal};
-use crate::json::{self, Node, Tape, Text, Type, write};
+use crate::json::{Node, Tape, Text, Type, write};
 use crate::{Error, ErrorKind};
 
 /// The keywords that apply their subschemas to the same instance.
@@ -27,23 +27,13 @@ pub(super) fn metaschema(schema: Node<'_>) -> Result<(), Error> {
         return Ok(());
     }
     let Err(error) = METASCHEMA.validate(schema) else { return Ok(()) };
-    let place = follow(schema, error.instance_path().as_str()).unwrap_or(schema);
+    let place = schema.at(error.instance_path().as_str()).unwrap_or(schema);
     let expected = match error.kind().keyword() {
         "anyOf" => "it has none of the forms that this keyword takes".into(),
         _ => error.masked_with("it").to_string(),
     };
     let found = explain::excerpt(place);
     Err(refusal(place, format!("{found} is not allowed here in a draft-07 schema: {expected}")))
-}
-
-fn follow<'a>(from: Node<'a>, pointer: &str) -> Option<Node<'a>> {
-    json::tokens(pointer).try_fold(from, |node, token| match node.of_type() {
-        Type::Array => {
-            let position = token.parse().ok().filter(|at: &usize| at.to_string() == token)?;
-            node.children().nth(position)
-        }
-        _ => node.get(&token),
-    })
 }
 
 pub(super) fn subschemas(tape: Arc<Tape>) -> Result<Schema, Error> {
@@ -159,7 +149,8 @@ impl<'a> Checker<'a> {
         if !pointer.is_empty() && !pointer.starts_with('/') {
             return Err(refuse("is not a JSON Pointer; write it as \"#/definitions/NAME\""));
         }
-        follow(self.root, &pointer)
+        self.root
+            .at(&pointer)
             .filter(|target| target.is(Type::Object) || target.is(Type::Boolean))
             .ok_or_else(|| refuse("leads to no schema in this document"))
     }

@@ -7,6 +7,8 @@
 mod check;
 mod exact;
 mod explain;
+#[cfg(feature = "cli")]
+pub(crate) mod infer;
 mod instance;
 mod lower;
 mod sub;

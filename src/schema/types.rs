@@ -12,6 +12,8 @@ impl Types {
     pub(crate) const NONE: Self = Self(0);
     pub(crate) const ALL: Self = Self(0b11_1111);
 
+    pub(crate) const SCALARS: Self = Self(0b11_1100);
+
     pub(crate) fn of(one: Type) -> Self {
         Self(1 << one as u8)
     }

@@ -1,6 +1,7 @@
 //! What may be typed. The comments here are the text of `--help` and of the manual page.
 
 pub(super) mod memory;
+pub(super) mod tables;
 
 use std::ops::Range;
 use std::path::PathBuf;
@@ -62,13 +63,17 @@ pub(super) struct Plain {
     #[arg(short, long, value_name = "READER")]
     pub(super) from: Option<Reader>,
 
-    /// The draft-07 schema of the values [default: STEM.schema.json beside INPUT]
+    /// The draft-07 schema of the values [default: STEM.schema.json beside INPUT, else the bank's, else inferred]
     #[arg(long, value_name = "FILE")]
     pub(super) schema: Option<PathBuf>,
 
     /// The input's name [default: the stem of INPUT]
     #[arg(long = "as", value_name = "NAME")]
     pub(super) name: Option<String>,
+
+    /// Skip lines that are not JSON and keep values that fail the schema loose, then exit 1
+    #[arg(long)]
+    pub(super) keep_going: bool,
 
     /// Keep a recording's body files once they are stored
     #[arg(short, long)]
@@ -183,6 +188,10 @@ pub(super) enum Command {
         #[arg(long, value_name = "NAME")]
         owner: Option<String>,
     },
+    /// Write JSON or a bank as SQLite tables or CSV files
+    Export(tables::Export),
+    /// Print the schema that would be used, inferred if need be
+    Schema(tables::Source),
     /// Print an input's values as JSON Lines, exactly as they were stored
     Rebuild {
         /// The bank's folder

@@ -148,9 +148,7 @@ impl Query {
     /// The share of the terms that `text` matches, the everyday ones aside.
     pub(super) fn share_in(&self, text: &str) -> f32 {
         let mut held = HashSet::default();
-        self.tokenizer
-            .borrow_mut()
-            .each_token(text, |token, _| drop(held.insert(token.to_owned())));
+        self.tokenizer.borrow_mut().each_token(text, |token, _| held.extend([token.to_owned()]));
         let has_topic = self.terms.iter().any(|it| !it.is_everyday);
         let terms = || self.terms.iter().filter(|it| !(it.is_everyday && has_topic));
         let matched = terms().filter(|term| term.parts.iter().all(|it| held.contains(it))).count();

@@ -42,7 +42,9 @@ pub(crate) fn turns(
     prompt: &Query,
 ) -> Indexed<Vec<Hit>> {
     let mut scope = index.scope(Some(project))?;
-    index.id_of(current)?.into_iter().for_each(|id| drop(scope.sessions.remove(&id)));
+    if let Some(id) = index.id_of(current)? {
+        scope.sessions.remove(&id);
+    }
     let all = scope.turns();
     let common = (all / 10).clamp(30, 600);
     let (mut found, mut total, mut count) = (HashMap::<Place, Evidence>::default(), 0.0, 0);

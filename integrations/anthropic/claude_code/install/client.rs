@@ -250,7 +250,7 @@ impl Client {
                 .at(ALLOW)
                 .is_some_and(|it| it.children().any(|it| it.as_str() == Some(name)))
             {
-                true => drop(record.allowed.insert(name.into())),
+                true => record.allowed.extend([name.into()]),
                 false => settings.document.add(ALLOW, None, &quoted(name)),
             }
         }

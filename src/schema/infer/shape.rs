@@ -1,0 +1,166 @@
+//! What has been seen at one place in the values.
+//!
+//! Shapes are gathered on many threads and merged, and the result must not depend on the order. So
+//! each rule that pools names while values stream by asks only for what more values cannot undo.
+
+use foldhash::HashMap;
+
+use super::names::is_data;
+use crate::json::{Name, Node, Type};
+use crate::schema::Types;
+
+/// Anything deeper is left open, and so is loose.
+pub(super) const DEPTH: usize = 32;
+/// With more names than one of these, an object is a map: of any kind, of objects or arrays, and
+/// that are plainly data.
+const NAMES: usize = 4096;
+const CONTAINERS: usize = 512;
+const DATA: usize = 256;
+
+/// Which members share one shape, whatever their names.
+#[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
+pub(super) enum Pooled {
+    #[default]
+    None,
+    /// Those that some object lacks.
+    Optional,
+    All,
+}
+
+#[derive(Default)]
+pub(crate) struct Shape {
+    pub(super) count: u64,
+    pub(super) types: Types,
+    pub(super) elements: Option<Box<Shape>>,
+    pub(super) object: Option<Box<Object>>,
+}
+
+#[derive(Default)]
+pub(super) struct Object {
+    pub(super) count: u64,
+    /// In the order first seen.
+    pub(super) members: Vec<(Name, Shape)>,
+    positions: HashMap<Box<str>, usize>,
+    pub(super) pooled: Pooled,
+    /// Whether some of its names have been found to be data.
+    pub(super) is_map: bool,
+    /// The pooled members, and those whose names a schema may not list.
+    pub(super) rest: Shape,
+}
+
+impl Shape {
+    pub(crate) fn add(&mut self, value: Node<'_>) {
+        self.add_at(value, 0);
+    }
+
+    #[inline]
+    fn add_at(&mut self, node: Node<'_>, depth: usize) {
+        self.count += 1;
+        self.types = self.types | Types::of(node.of_type());
+        match node.of_type() {
+            _ if depth == DEPTH => {}
+            Type::Object => self.object.get_or_insert_default().add(node, depth + 1),
+            Type::Array => node
+                .children()
+                .for_each(|it| self.elements.get_or_insert_default().add_at(it, depth + 1)),
+            _ => {}
+        }
+    }
+
+    /// Adds all that `later` has seen.
+    pub(crate) fn merge(&mut self, later: Self) {
+        self.count += later.count;
+        self.types = self.types | later.types;
+        later.elements.into_iter().for_each(|it| self.elements.get_or_insert_default().merge(*it));
+        later.object.into_iter().for_each(|it| self.object.get_or_insert_default().merge(*it));
+    }
+
+    pub(super) fn has_container(&self) -> bool {
+        self.types.has(Type::Object) || self.types.has(Type::Array)
+    }
+}
+
+impl Object {
+    fn position(&mut self, name: &str) -> usize {
+        self.positions.get(name).copied().unwrap_or_else(|| {
+            self.positions.insert(name.into(), self.members.len());
+            self.members.push((Name::new(name), Shape::default()));
+            self.members.len() - 1
+        })
+    }
+
+    fn add(&mut self, object: Node<'_>, depth: usize) {
+        let is_vast = || {
+            object.len() > NAMES
+                || object.children().filter(|it| it.is_container()).count() > CONTAINERS
+        };
+        if object.len() > CONTAINERS && is_vast() {
+            self.pool(Pooled::All);
+        }
+        self.count += 1;
+        // Members mostly come in the order of the last object's.
+        let (mut next, before) = (0, self.members.len());
+        for member in object.children() {
+            if !self.members.get(next).is_some_and(|(name, _)| member.is_named(name))
+                || member.has_awkward_name()
+            {
+                let name = member.name().as_str();
+                if member.has_awkward_name()
+                    || (self.pooled != Pooled::None && !self.positions.contains_key(name))
+                {
+                    self.rest.add_at(member, depth);
+                    continue;
+                }
+                next = self.position(name);
+            }
+            self.members[next].1.add_at(member, depth);
+            next += 1;
+        }
+        if self.members.len() / 256 > before / 256 {
+            self.tidy();
+        }
+    }
+
+    fn merge(&mut self, later: Self) {
+        self.count += later.count;
+        self.rest.merge(later.rest);
+        for (name, shape) in later.members {
+            let at = self.position(name.as_str());
+            self.members[at].1.merge(shape);
+        }
+        self.pool(later.pooled);
+        self.tidy();
+    }
+
+    fn tidy(&mut self) {
+        let count =
+            |is: fn(&(Name, Shape)) -> bool| self.members.iter().filter(|it| is(it)).count();
+        if self.members.len() > DATA
+            && (self.members.len() > NAMES
+                || count(|it| it.1.has_container()) > CONTAINERS
+                || count(|it| is_data(it.0.as_str())) > DATA)
+        {
+            self.pool(Pooled::Optional);
+        }
+    }
+
+    /// Pools at least these members.
+    pub(super) fn pool(&mut self, pooled: Pooled) {
+        self.pooled = if pooled > self.pooled { pooled } else { self.pooled };
+        let (pooled, count) = (self.pooled, self.count);
+        self.pool_where(|_, shape| {
+            pooled == Pooled::All || (pooled == Pooled::Optional && shape.count < count)
+        });
+    }
+
+    pub(super) fn pool_where(&mut self, mut is_pooled: impl FnMut(&str, &Shape) -> bool) {
+        let before = self.members.len();
+        self.members
+            .extract_if(.., |(name, shape)| is_pooled(name.as_str(), shape))
+            .for_each(|(_, shape)| self.rest.merge(shape));
+        if self.members.len() < before {
+            self.positions =
+                self.members.iter().map(|(name, _)| name.as_str().into()).zip(0..).collect();
+        }
+    }
+}
