@@ -15,6 +15,11 @@ use crate::failure::Outcome;
 struct Merger {
     turns: Vec<Turn>,
     own_calls: HashSet<String>,
+    /// The hash of each call that starts a subagent, by its id; and the hashes of their results.
+    delegations: HashMap<String, u64>,
+    reports: HashSet<u64>,
+    /// The hash of what was said last.
+    last: u64,
     /// The hashes that the bank being read has given.
     seen: HashSet<u64>,
     /// The hashes of the earlier banks' turns, and how often this bank has yet to say each.
@@ -34,14 +39,21 @@ impl Merger {
     fn add(&mut self, Said { time, novelty, of_subagent, speech }: Said) {
         let (role, text, call) = match speech {
             Speech::OwnCall(id) => return self.own_calls.extend([id]),
+            Speech::Delegation(id) => return self.delegations.extend([(id, self.last)]),
             Speech::Text { call: Some(id), .. } if self.own_calls.contains(&id) => return,
             Speech::Text { role, text, call } => (role, text, call),
         };
         let hash = turn::hash(&[role.name(), &text, call.as_deref().unwrap_or_default()]);
         let is_again = !self.seen.insert(hash);
+        self.last = hash;
         if is_again && (novelty == Novelty::Repeated || call.is_some()) {
             return;
         }
+        self.reports.extend(
+            call.and_then(|id| self.delegations.get(&id))
+                .filter(|&&call| call != hash)
+                .map(|_| hash),
+        );
         match self.owed.get_mut(&hash) {
             Some(owed @ 1..) => *owed -= 1,
             _ if self.horizon.is_some_and(|horizon| time <= horizon) => {}
@@ -54,6 +66,21 @@ impl Merger {
                 of_subagent,
             }),
         }
+    }
+
+    /// Leaves out each report that is a subagent's own turn again, in the client's wrapping.
+    fn drop_quoted_reports(&mut self) {
+        const WRAPPING: usize = 1000;
+        let squeezed = |turn: &Turn| turn.text.split_whitespace().collect::<String>();
+        let of_subagents =
+            self.turns.iter().filter(|it| it.of_subagent && it.role == Role::Assistant);
+        let said: Vec<_> = of_subagents.map(squeezed).collect();
+        self.turns.retain(|turn| {
+            let report = self.reports.contains(&turn.hash).then(|| squeezed(turn));
+            !report.is_some_and(|report| {
+                said.iter().any(|it| report.len() <= it.len() + WRAPPING && report.contains(it))
+            })
+        });
     }
 
     /// Reads the values at `positions`, until `is_enough` holds of the turns so far.
@@ -84,6 +111,7 @@ impl Session<'_> {
                 merger.turns[from..].sort_by_key(|turn| turn.time);
             }
         }
+        merger.drop_quoted_reports();
         Ok(merger.turns)
     }
 

@@ -33,6 +33,8 @@ pub(crate) enum Speech {
     Text { role: Role, text: String, call: Option<String> },
     /// The id of a call that asks this program. Neither it nor its result is a turn.
     OwnCall(String),
+    /// Follows a call that starts a subagent, with its id. Its result may only quote that one's last turn.
+    Delegation(String),
 }
 
 /// How a source tells what is said for the first time from what is sent again.

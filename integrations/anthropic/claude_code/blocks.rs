@@ -46,10 +46,13 @@ const RECALLS: [&str; 11] = [
 
 /// What each block of `content` says. `role` is that of its plain text; `None` leaves that out.
 pub(super) fn speech(content: Node<'_>, role: Option<Role>) -> Vec<Speech> {
-    match content.of_type() {
-        Type::Array => content.children().filter_map(|it| block(it, role)).collect(),
-        _ => block(content, role).into_iter().collect(),
-    }
+    let blocks = if content.is(Type::Array) { content.children().collect() } else { vec![content] };
+    let delegation = |it: Node<'_>| {
+        let id =
+            it.text_of("id").filter(|_| matches!(it.text_of("name"), Some("Agent" | "Task")))?;
+        Some(Speech::Delegation(id.into()))
+    };
+    blocks.into_iter().flat_map(|it| [block(it, role), delegation(it)]).flatten().collect()
 }
 
 fn block(block: Node<'_>, role: Option<Role>) -> Option<Speech> {

@@ -48,6 +48,7 @@ pub(crate) fn turns(index: &Index, query: &Query, filter: &Filter) -> Indexed<Ve
         let is_wanted = |turn: &Stored| {
             filter.times.contains(&turn.time)
                 && filter.role.is_none_or(|it| it == turn.role)
+                && (candidate.matches || turn.role != Role::Tool)
                 && query.has_phrases(&turn.text)
         };
         if let Some(turn) = index.turn(candidate.place)?.filter(is_wanted) {

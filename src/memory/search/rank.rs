@@ -7,16 +7,23 @@ use super::{Filter, Query, dates};
 use crate::memory::index::{Index, Indexed, Place, Posting, Scope};
 use crate::memory::turn::Role;
 
-fn knob(name: &str, usual: f32) -> f32 {
-    std::env::var(name).ok().and_then(|it| it.parse().ok()).unwrap_or(usual)
-}
-
+/// How much a turn gains from the one so many turns away.
+const NEIGHBOURS: [(isize, f32); 4] = [(-1, 0.3), (1, 0.4), (-2, 0.2), (2, 0.3)];
+/// The same, from a question just before it, which it is likely to answer.
+const ANSWER: f32 = 0.7;
+/// A turn that asks counts so much as an answer to a question.
+const ASKING: f32 = 0.8;
+const TOOL: f32 = 0.7;
+const SESSION: f32 = 0.5;
+const DATE: f32 = 1.0;
 /// How many of the best turns have their neighbours scored too.
 const SEEDS: usize = 1000;
 
 pub(super) struct Candidate {
     pub(super) place: Place,
     pub(super) score: f32,
+    /// Whether it matches itself, and is not only the neighbour of a turn that does.
+    pub(super) matches: bool,
 }
 
 struct Match {
@@ -47,19 +54,17 @@ struct Scores<'a> {
 
 impl Scores<'_> {
     fn add(&mut self, postings: &[Posting], weight: f32, terms: usize) {
-        let (of_turn, usual) = (
-            weight * rarity(postings.len(), self.all).powf(knob("P", 1.0)),
-            self.words / self.all as f32,
-        );
-        let (b, sb) = (knob("B", 0.75), knob("SB", 0.75));
+        let (of_turn, usual) =
+            (weight * rarity(postings.len(), self.all), self.words / self.all as f32);
+
         for &posting in postings {
             let found = self.turns.entry(posting.place()).or_insert(Match {
                 posting,
                 score: 0.0,
                 terms: 0,
             });
-            let of_role = if posting.role() == Role::Tool { 0.7 } else { 1.0 };
-            found.score += of_turn * of_role * saturated(1.0, posting.words() / usual, b);
+            let of_role = if posting.role() == Role::Tool { TOOL } else { 1.0 };
+            found.score += of_turn * of_role * saturated(1.0, posting.words() / usual, 0.4);
             found.terms += terms;
         }
         let runs: Vec<_> =
@@ -70,24 +75,23 @@ impl Scores<'_> {
             let length = self.scope.sessions[&id].words as f32 * self.scope.sessions.len() as f32
                 / self.words;
             *self.sessions.entry(id).or_default() +=
-                of_session * saturated(run.len() as f32, length, sb);
+                of_session * saturated(run.len() as f32, length, 0.75);
         }
     }
 
     fn add_term(&mut self, index: &Index, term: &Term) -> Indexed<()> {
         let postings = |tokens: &[String]| index.postings(self.scope, tokens, usize::MAX);
-        let (found, weight) =
-            (postings(&term.parts)?, if term.is_everyday { knob("E", 1.0) } else { 1.0 });
+        let found = postings(&term.parts)?;
         if found.is_empty() {
             let stand_ins =
                 term.stand_ins.iter().map(|it| postings(it)).collect::<Indexed<Vec<_>>>()?;
-            stand_ins.iter().for_each(|it| self.add(it, weight, 0));
+            stand_ins.iter().for_each(|it| self.add(it, 1.0, 0));
         } else if term.pairs.is_empty() {
-            self.add(&found, weight, 1);
+            self.add(&found, 1.0, 1);
         } else {
             let in_one_piece = postings(&term.pairs)?;
-            self.add(&found, weight * 0.7, 1);
-            self.add(&in_one_piece, weight * 0.7, 0);
+            self.add(&found, 0.7, 1);
+            self.add(&in_one_piece, 0.7, 0);
         }
         Ok(())
     }
@@ -125,24 +129,18 @@ pub(super) fn candidates(
     for (id, score) in &mut sessions {
         let is_dated =
             dates::cover(&query.periods, scope.sessions[id].first, scope.sessions[id].last);
-        *score = of_context
-            * (knob("S", 0.5) * *score / best_session
-                + if is_dated { knob("D", 2.0) } else { 0.0 });
+        *score = of_context * (SESSION * *score / best_session + if is_dated { DATE } else { 0.0 });
     }
-    let is_whole = |it: &Match| it.terms == query.terms.len();
-    let nb =
-        [(-1, knob("M1", 0.5)), (1, knob("P1", 0.4)), (-2, knob("M2", 0.2)), (2, knob("P2", 0.3))];
-    let (q, qq, w) = (knob("Q", 0.0), knob("QQ", 0.0), knob("W", 0.0));
-    let own = |it: &Match| {
-        it.score / best * if query.is_question && it.posting.asks() { 1.0 - qq } else { 1.0 }
-            + if is_whole(it) { if query.is_question { w } else { 1.0 } } else { 0.0 }
+    let own = |it: &Match| match query.is_question {
+        true => it.score / best * if it.posting.asks() { ASKING } else { 1.0 },
+        // Of a few words, one turn that has them all comes before any that has some.
+        false => it.score / best + f32::from(it.terms == query.terms.len()),
     };
     let in_context = |place: Place| {
-        let near = nb.iter().filter_map(|&(by, weight)| {
+        let near = NEIGHBOURS.iter().filter_map(|&(by, weight)| {
             let other = turns.get(&place.moved(by)?)?;
             Some(
-                other.score / best
-                    * if by == -1 && other.posting.asks() { weight + q } else { weight },
+                other.score / best * if by == -1 && other.posting.asks() { ANSWER } else { weight },
             )
         });
         turns.get(&place).map_or(0.0, own)
@@ -157,6 +155,7 @@ pub(super) fn candidates(
     let alone = |it: &Match| Candidate {
         place: it.posting.place(),
         score: own(it) + sessions[&it.posting.place().session()],
+        matches: true,
     };
     let mut found: Vec<_> = turns.values().filter(is_wanted).map(alone).collect();
     let order = |a: &Candidate, b: &Candidate| {
@@ -172,11 +171,17 @@ pub(super) fn candidates(
     let mut places: HashSet<_> = found.iter().map(|it| it.place).collect();
     if query.is_question && allowed.is_none() {
         places.extend(
-            found.iter().flat_map(|it| nb.iter().filter_map(|(by, _)| it.place.moved(-by))),
+            found.iter().flat_map(|it| NEIGHBOURS.iter().filter_map(|(by, _)| it.place.moved(-by))),
         );
     }
-    let mut found: Vec<_> =
-        places.into_iter().map(|place| Candidate { place, score: in_context(place) }).collect();
+    let mut found: Vec<_> = places
+        .into_iter()
+        .map(|place| Candidate {
+            place,
+            score: in_context(place),
+            matches: turns.contains_key(&place),
+        })
+        .collect();
     found.sort_unstable_by(order);
     Ok(found)
 }

@@ -1,0 +1,199 @@
+#!/usr/bin/env python3
+"""Check the whole product with the real Claude Code client, against a mock of the API.
+
+Linux only. It installs the client with npm, outside the checkout, and then runs in a network
+namespace that has only loopback. Prints a line for each check, and exits 1 if any fails.
+"""
+
+import argparse
+import base64
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import harness
+from client.drive import User, isolate
+from client.mock import Json, Reply, text, use
+
+Checks = Iterator[tuple[str, bool]]
+
+RECORDING = ".local/share/living-memory/anthropic/claude_code/raw_api_bodies"
+PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8DwHwAFBQIAX8jx0gAAAABJRU5ErkJggg=="
+BILLING, QUEUE = "Which database for billing?", "And the queue?"
+DECIDED = "We decided on PostgreSQL for billing."
+# Each inner list is one run of the client; later runs resume the first one's session.
+SCENARIOS = [
+    [[BILLING, QUEUE, "Thanks, naïve café 日本語 🦀."]],
+    [["Inspect the files."]],
+    [["Ask two agents."]],
+    [[BILLING], [QUEUE]],
+    [[BILLING, QUEUE, "/compact", "Carry on."]],
+    [["Survive an overload.", "Get refused.", "Carry on."]],
+    [["Call the tool."]],
+]
+
+
+def script(project: Path) -> dict[str, list[Reply]]:
+    def bash(command: str) -> Json:
+        return use("Bash", command=command, description="Print a line")
+
+    def agent(prompt: str) -> Json:
+        return use("Agent", description="Survey", prompt=prompt, run_in_background=False)
+
+    project.mkdir(parents=True, exist_ok=True)
+    (project / "crlf.txt").write_bytes(b"first\r\nsecond\tcolumn\r\n")
+    (project / "pixel.png").write_bytes(base64.b64decode(PNG))
+    thought = {"type": "thinking", "thinking": "A private thought.", "signature": "c2lnbmVk"}
+    return {
+        BILLING: [[text(f"{DECIDED}\nIt has transactions.")]],
+        QUEUE: [[text("We decided on NATS for the queue.")]],
+        "Inspect the files.": [
+            [thought, text("Looking."), bash(r"printf 'a\tb\r\nc\fd \033[31mred\033[0m\n'")],
+            [use("Read", file_path=str(project / name)) for name in ("crlf.txt", "pixel.png", "no")],
+            [use("Write", file_path=str(project / "note.txt"), content="a\tb\r\nc\fd\n")],
+            [thought, text("All inspected.")],
+        ],
+        "Ask two agents.": [[agent("Survey the north."), agent("Survey the south.")], [text("Both reported.")]],
+        "Survey the north.": [[bash("echo north")], [bash("echo ice")], [text("The north is cold.")]],
+        "Survey the south.": [[bash("echo south")], [bash("echo sand")], [text("The south is warm.")]],
+        "Survive an overload.": [529, [text("Recovered.")]],
+        "Get refused.": [400] * 9,
+        "Call the tool.": [[use("mcp__living-memory__search", query="billing")], [text("Called.")]],
+    }
+
+
+def plain(part: Any) -> Any:
+    """A part of a request without what the comparison leaves aside."""
+    if isinstance(part, list):
+        return [plain(each) for each in part]
+    if not isinstance(part, dict):
+        return part
+    if "role" in part and isinstance(part.get("content"), str):
+        part = part | {"content": [text(part["content"])]}
+    return {name: plain(each) for name, each in part.items() if name not in ("cache_control", "thinking")}
+
+
+def whole(user: User, message_id: str) -> list[Json]:
+    """The messages of the request that got this response, with those that a delta leaves out."""
+    request = user.mock.answered[message_id][0]
+    previous = request.get("thread", {}).get("previous_message_id")
+    if previous is None:
+        return list(request["messages"])
+    answer = {"role": "assistant", "content": user.mock.answered[previous][1]}
+    return [*whole(user, previous), answer, *request["messages"]]
+
+
+def recording(user: User) -> Checks:
+    project, sessions = user.home / "app", []
+    for runs in SCENARIOS:
+        user.mock.replies = script(project)
+        sessions.append(user.converse(project, runs[0]))
+        for prompts in runs[1:]:
+            user.converse(project, prompts, "--resume", sessions[-1])
+    stored = {each["message_id"]: each for session in sessions for each in user.lines("requests", session)}
+    equal = 0
+    for message_id, (request, content) in user.mock.answered.items():
+        sent = [request["system"], request.get("tools", []), whole(user, message_id), content]
+        held = [stored.get(message_id, {}).get(name) for name in ("system", "tools", "messages", "content")]
+        equal += plain(sent) == plain(held) and stored[message_id]["complete"]
+    yield f"{equal} of {len(user.mock.answered)} requests come back", equal == len(user.mock.answered) == len(stored)
+    index = (user.home / RECORDING / "index.jsonl").read_text()
+    yield "their files are gone", not any(file.name in index for file in (user.home / RECORDING).glob("*.json"))
+    yield "status is clean", user.lines("status", "--json")[0]["ok"]
+    turns = [user.lines("show", "--json", session) for session in sessions]
+    typed = [[turn["text"] for turn in each if turn["role"] == "user"] for each in turns]
+    expected = [[prompt for run in runs for prompt in run if prompt != "/compact"] for runs in SCENARIOS]
+    yield "the user's turns are what was typed", typed == expected
+    user.run("import")
+    again = [user.lines("show", "--json", session) for session in sessions]
+    said = [[sorted(turn["text"] for turn in each if turn["role"] != "tool") for each in both] for both in (turns, again)]
+    yield "with the transcripts too, each turn is there once", said[0] == said[1] and list(map(len, turns)) == list(map(len, again))
+
+
+def context(user: User) -> Checks:
+    project = user.home / "a/app"
+    user.mock.replies = script(project)
+    first = user.converse(project, [BILLING])
+    user.converse(project, ["Hello."])
+    yield "the next conversation is told the topic", DECIDED in user.last_request()
+    user.converse(user.home / "b/app", [BILLING.upper()])
+    yield "a project of the same name is not", "PostgreSQL" not in user.last_request()
+    user.converse(project, ["Why is billing on PostgreSQL?"])
+    yield "a related prompt gets an excerpt", "\\frelated" in user.last_request()
+    user.converse(project, ["Rename the widget.", "/compact", "Carry on."])
+    yield "after a compaction it is told what was asked", "Rename the widget." in user.last_request().partition("asked in this")[2]
+    user.converse(project, ["Branch off."], "--resume", first, "--fork-session")
+    for _ in range(10):
+        shown = use("mcp__living-memory__show", session=first)
+        command = use("Bash", command=f"{user.binary} search transactions")
+        user.mock.replies = {"Look it up.": [[use("mcp__living-memory__search", query="transactions")], [shown, command], [text("Found.")]]}
+        user.converse(project, ["Look it up."])
+    request = list(user.mock.answered.values())[-2][0]
+    yield "the client lists the tools", {"mcp__living-memory__search", "mcp__living-memory__show"} <= {tool["name"] for tool in request["tools"]}
+    yield "the next request holds the hit", "It has transactions." in str(request["messages"]).partition("tool_result")[2]
+    for sources in ("the recording", "both banks"):
+        hits = user.lines("search", "--all", "--json", "transactions")
+        ours = user.lines("search", "--all", "--json", "recorded", "recalled")
+        yield f"after a fork and ten rounds, {sources} give it once", [hit["session"] for hit in hits] == [first] and not ours
+        user.run("import")
+
+
+def facts(user: User) -> Checks:
+    project, tool = user.home / "app", "mcp__living-memory__remember"
+    call = use(tool, key="venue", value="Harbor Hall", source="the user", until="12s")
+    user.mock.replies = {"Remember the venue.": [[call], [text("Done.")]]}
+    user.converse(project, ["Remember the venue."], allow=tool)
+    began = time.monotonic()
+    user.converse(project, ["Hello."])
+    yield "a remembered fact is given, as the model's", "Harbor Hall" in user.last_request() and "\\tmodel" in user.last_request()
+    time.sleep(max(0, 12 - (time.monotonic() - began)))
+    user.converse(project, ["Hello."])
+    yield "once expired it is RECHECK, without its value", "venue\\tRECHECK" in user.last_request() and "Harbor Hall" not in user.last_request()
+
+
+def transcripts(user: User) -> Checks:
+    user.run("--install=claude-code", "--from=anthropic/claude_code/transcripts", "--yes")
+    user.mock.replies = script(user.home / "app")
+    user.converse(user.home / "app", [BILLING])
+    user.converse(user.home / "app", ["Hello."])
+    yield "the next conversation is told the topic", DECIDED in user.last_request()
+    yield "nothing is recorded", not list((user.home / RECORDING).glob("*.json"))
+    user.run("--uninstall=claude-code", "--yes")
+    user.converse(user.home / "app", ["Hello."])
+    yield "after uninstalling it is told nothing", "living-memory" not in user.last_request().replace(str(user.home), "")
+
+
+def client() -> Path:
+    folder = harness.CACHE / "client"
+    if not (folder / "node_modules/.bin/claude").exists():
+        subprocess.run(["npm", "install", "--prefix", folder, "@anthropic-ai/claude-code"], check=True)
+    return folder / "node_modules/.bin/claude"
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--binary", type=Path, help="default: a fresh release build")
+    parser.add_argument("--claude", type=Path, help="the client; default: installed with npm")
+    parser.add_argument("--keep", type=Path, help="leave the scratch homes in this new folder")
+    args = parser.parse_args()
+    claude, binary = (args.claude or client()).absolute(), harness.binary(args.binary)
+    sys.argv += [f"--claude={claude}", f"--binary={binary}"]
+    isolate()
+    failed = 0
+    with tempfile.TemporaryDirectory() as scratch:
+        for part, threads in [(recording, False), (recording, True), (context, False), (facts, False), (transcripts, False)]:
+            name = part.__name__ + ("-threads" if threads else "")
+            user = User(claude, binary, Path(args.keep or scratch).resolve() / name, threads)
+            user.run("--install=claude-code", "--yes")
+            for check, holds in part(user):
+                print(f"{'ok    ' if holds else 'FAILED'} {name}: {check}", flush=True)
+                failed += not holds
+    return int(failed > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
