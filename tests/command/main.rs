@@ -1,10 +1,21 @@
 //! The command, run as a person would run it, in a scratch `HOME`.
 
+mod claude;
+mod context;
 mod convert;
 mod damage;
+mod export;
+mod facts;
+mod forget;
+mod infer;
+mod install;
+mod mcp;
 #[path = "../common/random.rs"]
 mod random;
 mod readers;
+mod recording;
 mod requests;
 mod scratch;
+mod search;
 mod store;
+mod transcripts;

@@ -1,1 +1,116 @@
+//! Random writes and moves of the clock, against a simple model.
 
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+
+use super::{Action, Author, Change, Fact, Ledger};
+use crate::bank::Patience;
+use crate::memory::time::{Until, When};
+
+/// Since, the value (none if retired), and until.
+type Revision = (i64, Option<String>, Option<i64>);
+
+fn at(second: i64) -> Timestamp {
+    Timestamp::from_second(1_700_000_000 + second).unwrap()
+}
+
+fn expected(revision: Option<&Revision>, time: i64) -> (&str, Option<&str>) {
+    match revision {
+        None => ("missing", None),
+        Some((_, None, _)) => ("retired", None),
+        Some((_, Some(value), None)) => ("unaudited", Some(value)),
+        Some((_, Some(value), Some(until))) if time < *until => ("current", Some(value)),
+        Some(_) => ("recheck", None),
+    }
+}
+
+fn answer(fact: Option<&Fact>, time: i64) -> (&str, Option<&str>) {
+    fact.map_or(("missing", None), |it| (it.status(at(time)).name(), it.value_at(at(time))))
+}
+
+#[test]
+fn facts_agree_with_a_model_at_every_time() {
+    for seed in 0..4 {
+        let (home, mut rng) = (tempfile::tempdir().unwrap(), fastrand::Rng::with_seed(seed));
+        let ledger = Ledger::new(home.path(), "me", Some("/app")).unwrap();
+        let (mut model, mut now) = (BTreeMap::<&str, Vec<Revision>>::new(), 0);
+        for step in 0..50 {
+            now += rng.i64(-1..4);
+            let key = ["a", "A", "b\tc"][rng.usize(..3)];
+            let revisions = model.entry(key).or_default();
+            let (since, until) = (
+                rng.bool().then(|| now + rng.i64(-6..2)),
+                rng.bool().then(|| now + rng.i64(-2..12)),
+            );
+            let value = (rng.u8(..4) > 0).then(|| format!("value\n{step}"));
+            let expect = revisions.len() as u64 + u64::from(rng.u8(..8) == 0);
+            let floor = revisions.last().map_or(i64::MIN, |it| it.0);
+            let revision =
+                (since.unwrap_or(now.max(floor)), value.clone(), until.filter(|_| value.is_some()));
+            let is_taken = expect == revisions.len() as u64
+                && (floor..=now.max(floor)).contains(&revision.0)
+                && revision.2.is_none_or(|until| until > revision.0)
+                && (value.is_some() || expect > 0);
+
+            let until = until.map(|it| Until::At(When::Moment(at(it))));
+            let action =
+                value.map_or(Action::Retire { by: None }, |value| Action::Set { value, until });
+            let since = since.map(|it| When::Moment(at(it)));
+            let change = Change {
+                key: key.into(),
+                action,
+                source: "test".into(),
+                since,
+                expect,
+                writer: Author::User,
+            };
+            for delay in [0, 5].into_iter().take(1 + usize::from(is_taken)) {
+                let written = ledger.write(&change, || at(now + delay), Patience::Endless(&|| ()));
+                assert_eq!(written.is_ok(), is_taken, "seed {seed}, step {step}: {written:?}");
+            }
+            revisions.extend(is_taken.then_some(revision));
+        }
+        for time in -8..now + 14 {
+            let (listed, mut count) = (ledger.list(Some(at(time))).unwrap(), 0);
+            for (key, revisions) in &model {
+                let wanted = expected(revisions.iter().rfind(|it| it.0 <= time), time);
+                assert_eq!(answer(ledger.get(key, Some(at(time))).unwrap().as_ref(), time), wanted);
+                if !matches!(wanted.0, "missing" | "retired") {
+                    assert_eq!(answer(listed.iter().find(|it| it.key == *key), time), wanted);
+                    count += 1;
+                }
+            }
+            assert_eq!(listed.len(), count);
+        }
+        for (key, revisions) in &model {
+            let history =
+                ledger.history(key).unwrap().into_iter().map(|it| (it.since, it.value, it.until));
+            let wanted = revisions
+                .iter()
+                .map(|it| (at(it.0), it.1.clone().unwrap_or_default(), it.2.map(at)));
+            assert!(history.eq(wanted));
+        }
+    }
+}
+
+#[test]
+fn an_expiry_is_news_once() {
+    let home = tempfile::tempdir().unwrap();
+    let ledger = Ledger::new(home.path(), "me", Some("/app")).unwrap();
+    let action = Action::Set { value: "v".into(), until: Some(Until::parse("10s").unwrap()) };
+    let change = Change {
+        key: "k".into(),
+        action,
+        source: "test".into(),
+        since: None,
+        expect: 0,
+        writer: Author::User,
+    };
+    ledger.write(&change, || at(0), Patience::Endless(&|| ())).unwrap();
+    let mut mark = None;
+    assert_eq!(
+        [1, 9, 10, 11].map(|time| ledger.news(&mut mark, at(time)).unwrap().len()),
+        [1, 0, 1, 0]
+    );
+}

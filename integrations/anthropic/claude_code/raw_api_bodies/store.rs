@@ -7,7 +7,7 @@ use std::time::SystemTime;
 use super::history::History;
 use super::line::Line;
 use super::reading::{Pending, Reading, lines_from};
-use super::spent::Sweeper;
+use super::spent::{Sweeper, is_owned_by};
 use super::{INDEX, layout, value};
 use crate::bank::{Input, Layout, OnRefusal, Source, Writer};
 use crate::convert::batches::{BATCH_BYTES, Batch, Flow, Values};
@@ -49,6 +49,9 @@ pub(crate) fn store(
 ) -> Outcome {
     let mut reading = Reading::resume(writer, folder)?;
     let mut sweeper = Sweeper::new(folder, &writer.root, job.keep_files);
+    // The bank that a recording belongs to has removed the files of what it stored.
+    let done_before =
+        if is_owned_by(folder, &writer.root) { reading.done_before } else { u64::MAX };
     let mut inputs = None;
     let mut fresh = reading.fresh(folder)?;
     loop {
@@ -61,7 +64,7 @@ pub(crate) fn store(
             } else if !job.is_late() {
                 let timestamp = lines[0].line.as_ref().map_or("", |it| &it.timestamp);
                 let name = inputs.name(&session, timestamp, writer.inputs());
-                let mut source = Session::new(folder, &mut lines, job, reading.done_before);
+                let mut source = Session::new(folder, &mut lines, job, done_before);
                 let stored = writer.open_input(&name).and_then(|mut input| {
                     writer.store(&mut input, layout(), &mut source, OnRefusal::STORE_NOTHING)
                 });

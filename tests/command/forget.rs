@@ -1,0 +1,77 @@
+//! `forget` leaves no byte, whenever it is stopped.
+
+use crate::claude::*;
+
+const WORD: &str = "xylophonist";
+
+/// The session `gone` is in both banks, in the index, and in body files that are not stored.
+fn remembered() -> Claude {
+    let claude = Claude::new();
+    claude.transcribe("kept", "other", &[user("about wombats")]);
+    claude.said("gone", WORD, "noted");
+    claude.record("gone", &[user(WORD)], "noted");
+    claude.out(&["-k", FROM, "-o", BANK, RECORDING]);
+    claude.record("gone", &[user(WORD), assistant("noted"), user("more")], WORD);
+    assert_eq!(claude.search(WORD).len(), 1);
+    claude
+}
+
+#[track_caller]
+fn assert_forgotten(claude: &Claude) {
+    let ours =
+        ["Documents", ".cache", ".local"].map(|folder| claude.holding(folder, &WORD[..8])).concat();
+    assert_eq!(ours, [""; 0].map(std::path::PathBuf::from));
+    assert_eq!((claude.search(WORD).len(), claude.search("wombats").len()), (0, 1));
+    [BANK, TRANSCRIPTS].iter().for_each(|bank| drop(claude.out(&["verify", bank])));
+}
+
+#[test]
+fn a_forgotten_session_never_comes_back() {
+    let claude = remembered();
+    claude.run(&["forget", "gone"]).refused("--yes");
+    claude.run(&["forget", "nothing", "--yes"]).refused("no conversation");
+    assert!(claude.out(&["forget", "go", "--yes"]).contains("transcripts"));
+    assert_forgotten(&claude);
+    claude.record("gone", &[user(WORD)], "later");
+    claude.said("gone", WORD, "later");
+    claude.stored();
+    assert_forgotten(&claude);
+}
+
+#[test]
+fn the_next_store_finishes_a_forget_that_was_killed() {
+    for bank in [TRANSCRIPTS, BANK] {
+        let claude = remembered();
+        let lock =
+            std::fs::File::options().write(true).open(claude.path(bank).join(".lock")).unwrap();
+        rustix::fs::fcntl_lock(&lock, rustix::fs::FlockOperation::LockExclusive).unwrap();
+        let mut forget = claude.command(&["forget", "gone", "--yes"]).spawn().unwrap();
+        crate::store::wait_until("it has come as far as the lock", || match bank {
+            BANK => claude.path(TRANSCRIPTS).join(".forgotten/gone").exists(),
+            _ => claude
+                .files("Documents/living-memory/.forgetting")
+                .keys()
+                .any(|it| !it.to_string_lossy().contains("/.tmp")),
+        });
+        forget.kill().and_then(|()| forget.wait()).unwrap();
+        drop(lock);
+        assert!(!claude.holding("Documents", WORD).is_empty());
+        claude.stored();
+        assert_forgotten(&claude);
+    }
+}
+
+#[test]
+fn a_project_is_forgotten_with_its_facts() {
+    let claude = remembered();
+    let set = |place: &str, value: &str| {
+        claude.json(&["fact", "set", "player", value, "--source=me", place]).remove(0)
+    };
+    set("--project=app", WORD);
+    set("--project=other", "drummer");
+    claude.start("now", "app");
+    claude.out(&["forget", "--project=app", "--yes"]);
+    assert_forgotten(&claude);
+    assert_eq!(set("--project=app", "singer")["revision"], 1);
+    assert_eq!(column(&claude.json(&["fact", "list", "--project=other"]), "value"), ["drummer"]);
+}

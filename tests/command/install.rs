@@ -1,0 +1,146 @@
+//! `--install`, `--uninstall` and `status`.
+
+use std::os::unix::fs::{PermissionsExt, symlink};
+
+use serde_json::{Value, json};
+
+use crate::claude::*;
+use crate::scratch::finish;
+
+const SETTINGS: &str = ".claude/settings.json";
+const INSTALL: [&str; 2] = ["--install=claude-code", "--yes"];
+const UNINSTALL: [&str; 2] = ["--uninstall=claude-code", "--yes"];
+
+fn parsed(claude: &Claude, file: &str) -> Value {
+    serde_json::from_str(&claude.read(file).replace('\u{feff}', "").replace("1e400", "1")).unwrap()
+}
+
+#[test]
+fn a_fresh_install_has_hooks_a_server_and_private_folders() {
+    let claude = Claude::new();
+    assert!(claude.run(&["status"]).out.contains("--install=claude-code"));
+    assert_eq!((claude.run(&INSTALL[..1]).status, claude.files("").len()), (1, 0));
+    claude.transcribe("past", "app", &[user("From before the install")]);
+    assert!(claude.out(&INSTALL).contains("secrets"));
+    let (settings, bank, recording) =
+        (parsed(&claude, SETTINGS), claude.path(BANK), claude.path(RECORDING));
+    let hook = |event: &str| &settings["hooks"][event][0]["hooks"][0];
+    let output = format!("--output={}", bank.display());
+    assert_eq!(
+        hook("UserPromptSubmit")["args"],
+        json!([FROM, "--add-context=claude-code", output, recording])
+    );
+    assert_eq!(hook("Stop")["args"], json!([FROM, output, recording]));
+    assert!(
+        hook("Stop")["async"] == true
+            && hook("SessionEnd")["timeout"].is_u64()
+            && hook("SessionStart") == hook("UserPromptSubmit")
+    );
+    assert_eq!(settings["env"]["OTEL_LOG_RAW_API_BODIES"], format!("file:{}", recording.display()));
+    assert_eq!(
+        parsed(&claude, ".claude.json")["mcpServers"]["living-memory"]["args"],
+        json!(["mcp"])
+    );
+    assert_eq!(
+        [bank, recording].map(|it| it.metadata().unwrap().permissions().mode() & 0o777),
+        [0o700; 2]
+    );
+    assert_eq!(
+        (claude.search("install").len(), &claude.json(&["status"])[0]["ok"]),
+        (1, &json!(true))
+    );
+    claude.out(&UNINSTALL);
+    assert!(
+        !claude.path(SETTINGS).exists()
+            && !claude.path(".claude.json").exists()
+            && claude.search("install").len() == 1
+    );
+}
+
+#[test]
+fn installing_twice_and_uninstalling_leaves_every_byte() {
+    let theirs = r#"{"type": "command", "command": "notify"}"#;
+    for before in [
+        "{}".to_owned(),
+        format!("\u{feff}{{\r\n\t\"z\": 1.50,\r\n\t\"hooks\": {{\"Stop\": [{{\"hooks\": [{theirs}]}}], \"SessionEnd\": [ ]}},\r\n\t\"a\": 1e400\r\n}}\r\n"),
+        r#"{"env":{"OTEL_LOG_RAW_API_BODIES":"file:/elsewhere","A":"\u00e9"},"permissions":{"allow":["mcp__living-memory__show"]}}"#.into(),
+        "{\n  \"env\": {},\n  \"permissions\": {\n    \"allow\": []\n  }\n}\n".into(),
+    ] {
+        let claude = Claude::new();
+        let state = r#"{"mcpServers": {"other": {}}, "n": 1}"#;
+        claude.write("dotfiles/settings.json", &before).write(".claude.json", state).write(".claude/x", "");
+        symlink("../dotfiles/settings.json", claude.path(SETTINGS)).unwrap();
+        std::fs::set_permissions(claude.path(SETTINGS), PermissionsExt::from_mode(0o640)).unwrap();
+        assert_eq!(claude.out(&INSTALL).contains("file:/elsewhere"), before.contains("elsewhere"));
+        let once = claude.read(SETTINGS);
+        claude.out(&INSTALL);
+        assert_eq!((claude.read(SETTINGS), once.matches(FROM).count()), (once.clone(), 4));
+        assert_eq!(parsed(&claude, SETTINGS)["permissions"]["allow"].as_array().unwrap().len(), 3);
+        claude.out(&UNINSTALL);
+        assert_eq!((claude.read(SETTINGS), claude.read(".claude.json")), (before, state.into()));
+        assert!(claude.path(SETTINGS).is_symlink());
+        assert_eq!(claude.path(SETTINGS).metadata().unwrap().permissions().mode() & 0o777, 0o640);
+    }
+}
+
+#[test]
+fn settings_that_have_no_place_for_hooks_are_refused_untouched() {
+    for (settings, words) in [
+        ("{\n\"a\": 1,\n}", "settings.json:3"),
+        ("[]", "not a JSON object"),
+        (r#"{"hooks": {"Stop": 1}}"#, "/hooks/Stop"),
+    ] {
+        let claude = Claude::new();
+        claude.write(SETTINGS, settings).run(&INSTALL).refused(words);
+        assert_eq!(claude.files("").len(), 1);
+    }
+}
+
+#[test]
+fn the_references_install_keeps_its_bank_and_its_files() {
+    let claude = Claude::new();
+    let output = format!(
+        "--output={}",
+        claude.path("old/anthropic/claude_code/raw_api_bodies.mtsv").display()
+    );
+    let group = json!([{"hooks": [{"type": "command", "command": "living-memory", "args": ["--keep-files", FROM, output, claude.path(RECORDING)]}]}]);
+    claude.write(
+        SETTINGS,
+        json!({"hooks": {"Stop": group, "SessionStart": group, "UserPromptSubmit": group}})
+            .to_string(),
+    );
+    assert_eq!(claude.run(&["status"]).status, 1);
+    for _ in 0..2 {
+        claude.out(&INSTALL);
+        let settings = claude.read(SETTINGS);
+        assert_eq!([FROM, &output, "--keep-files"].map(|it| settings.matches(it).count()), [4; 3]);
+    }
+    assert_eq!(claude.json(&["status"])[0]["home"], json!(claude.path("old")));
+}
+
+#[test]
+fn the_home_and_the_path_of_the_program_are_kept() {
+    let claude = Claude::new();
+    claude.write("bin/x", "");
+    symlink(env!("CARGO_BIN_EXE_living-memory"), claude.path("bin/living-memory")).unwrap();
+    let mut install =
+        claude.command(&[&INSTALL[..], &["--from=anthropic/claude_code/transcripts"]].concat());
+    assert_eq!(
+        finish(
+            install
+                .env("PATH", claude.path("bin"))
+                .env("LIVING_MEMORY_HOME", claude.path("my memory")),
+            ""
+        )
+        .status,
+        0
+    );
+    let status = claude.json(&["status"]).remove(0);
+    assert_eq!(
+        [&status["home"], &status["program"]],
+        [&json!(claude.path("my memory")), &json!(claude.path("bin/living-memory"))]
+    );
+    assert!(parsed(&claude, SETTINGS)["env"].is_null());
+    std::fs::remove_file(claude.path("bin/living-memory")).unwrap();
+    assert!(claude.run(&["status"]).out.contains("does not exist"));
+}
