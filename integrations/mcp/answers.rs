@@ -83,7 +83,7 @@ impl Asker {
         let columns = header.len() - usize::from(!self.crosses_projects);
         let mut sheet = Sheet::new("turns", &header[..columns], ROOM - units(&facts));
         for Hit { session, turn, .. } in
-            Index::answer(&self.memory()?, &drop, |index| search::turns(index, &query, &filter))?
+            Index::answer(&self.memory()?, &(), |index| search::turns(index, &query, &filter))?
         {
             sheet.add(|| {
                 let (time, excerpt) =
@@ -115,7 +115,7 @@ impl Asker {
 
     pub(super) fn show(&self, arguments: &Arguments) -> Outcome<String> {
         let wanted = arguments.parsed("turns", turn::numbers)?.unwrap_or(0..usize::MAX);
-        Index::answer(&self.memory()?, &drop, |index| {
+        Index::answer(&self.memory()?, &(), |index| {
             let session =
                 index.named(arguments.text("session").unwrap_or_default(), self.scope())?;
             let (key, end) = (quoted(&session.key), wanted.end.min(session.turns));

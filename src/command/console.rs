@@ -12,6 +12,7 @@ use indicatif::{
 
 use crate::convert::Losses;
 use crate::failure::{Failure, Outcome};
+use crate::memory::index::Watcher;
 
 static QUIET: AtomicBool = AtomicBool::new(false);
 
@@ -143,21 +144,44 @@ pub(super) struct Progress(ProgressBar);
 
 impl Progress {
     pub(super) fn of_bytes() -> Self {
+        Self::new(|state| match state.len() {
+            Some(_) => {
+                format!("{} read, {:.0}%", HumanBytes(state.pos()), state.fraction() * 100.0)
+            }
+            None => format!("{} read", HumanBytes(state.pos())),
+        })
+    }
+
+    pub(super) fn of_indexing() -> Self {
+        Self::new(|state| {
+            format!("indexing conversation {} of {}", state.pos(), state.len().unwrap_or(0))
+        })
+    }
+
+    fn new(words: fn(&ProgressState) -> String) -> Self {
         if !is_watched() {
             return Self(ProgressBar::hidden());
         }
         let began = Instant::now();
         let line = move |state: &ProgressState, out: &mut dyn std::fmt::Write| {
             if began.elapsed() > Duration::from_millis(300) {
-                let _ = write!(out, "living-memory: {} read", HumanBytes(state.pos()));
-                if state.len().is_some() {
-                    let _ = write!(out, ", {:.0}%", state.fraction() * 100.0);
-                }
+                let _ = write!(out, "living-memory: {}", words(state));
             }
         };
         let style = ProgressStyle::with_template("{line}").expect("the template is well formed");
         let bar = ProgressBar::with_draw_target(None, ProgressDrawTarget::stderr());
         Self(bar.with_style(style.with_key("line", line)))
+    }
+}
+
+impl Watcher for Progress {
+    fn progress(&self, done: usize, left: usize) {
+        self.set_length((done + left) as u64);
+        self.set_position(done as u64);
+    }
+
+    fn left_out(&self, why: Failure) {
+        self.suspend(|| say(format_args!("{why}; its conversation is left out")));
     }
 }
 

@@ -77,10 +77,7 @@ pub(super) fn import(folder: Option<PathBuf>, home: &Path, json: bool) -> Outcom
     let report = store_all(&TRANSCRIPTS, &folder, &bank, false);
     let memory = integrations::memory_at(home)?;
     transcripts::lend_to_all(&memory);
-    if !report.sessions.is_empty() {
-        console::remark("indexing for search");
-    }
-    let held = Index::answer(&memory, &console::say, |index| index.entries(None))?;
+    let held = Index::answer(&memory, &Progress::of_indexing(), |index| index.entries(None))?;
     report.failure.map_or(Ok(()), Err)?;
     let (lines, grown, turns) = (
         report.stored.values,

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use super::args::memory::{Forget, Scope, Search, Show};
-use super::console::{self, Paint, counted, harmless, tell};
+use super::console::{self, Paint, Progress, counted, harmless, tell};
 use super::store::patience;
 use crate::failure::Outcome;
 use crate::integrations::mcp::{self, Asker};
@@ -126,7 +126,9 @@ pub(super) fn search(args: &Search) -> Outcome {
     filter.limit -= facts.len();
     let hits = match args.role.as_deref() {
         Some("fact") => Vec::new(),
-        _ => Index::answer(&memory, &console::say, |index| search::turns(index, &query, &filter))?,
+        _ => Index::answer(&memory, &Progress::of_indexing(), |index| {
+            search::turns(index, &query, &filter)
+        })?,
     };
     let top = hits.first().map_or(0.0, |it| it.score);
     let facts = facts.iter().map(|(share, fact)| found_fact(fact, &query, top + share));
@@ -157,7 +159,7 @@ pub(super) fn search(args: &Search) -> Outcome {
 
 pub(super) fn show(args: &Show) -> Outcome {
     let paint = Paint::for_output();
-    let out = Index::answer(&memory()?.1, &console::say, |index| {
+    let out = Index::answer(&memory()?.1, &Progress::of_indexing(), |index| {
         let session = index.named(&args.session, None)?;
         let (project, turns) = (
             session.project.as_deref().unwrap_or("project unknown"),
@@ -192,7 +194,7 @@ pub(super) fn show(args: &Show) -> Outcome {
 
 pub(super) fn sessions(scope: &Scope, json: bool) -> Outcome {
     let project = scope.resolve();
-    let out = Index::answer(&memory()?.1, &console::say, |index| {
+    let out = Index::answer(&memory()?.1, &Progress::of_indexing(), |index| {
         let mut out = String::new();
         for Entry { id, key, project, turns, first, last } in index.entries(project.as_deref())? {
             let prompt = index

@@ -227,3 +227,20 @@ fn many_processes_at_once_leave_a_sound_index() {
         "ok"
     );
 }
+
+#[test]
+fn an_old_turn_is_found_by_words_that_thousands_of_later_turns_hold() {
+    let claude = Claude::new();
+    claude.transcribe(
+        "old",
+        "app",
+        &[user("green yellow"), user("green wombat"), user("a wombat")],
+    );
+    let later: Vec<_> = (0..5200).map(|number| user(["green", "yellow"][number % 2])).collect();
+    claude.transcribe("new", "app", &later);
+    claude.out(&["import"]);
+    assert_eq!(
+        ["yellow green", "wombat green"].map(|it| claude.search(it).remove(0)["text"].clone()),
+        ["green yellow", "green wombat"]
+    );
+}

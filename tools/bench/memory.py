@@ -143,7 +143,7 @@ def search(bench: Bench) -> None:
     for name, folder in [("transcripts", ".claude"), ("bank", "Documents"), ("index", ".cache")]:
         ratio(f"{name}, MB", folder_bytes(home / folder) / 10**6)
     words = prose.words
-    queries = {"a rare word": words[20_000], "a common word": words[10], "a question": f"why did we {words[40]} the {words[900]} in {words[5000]}?"}
+    queries = {"a rare word": words[20_000], "a common word": words[10], "three common words": " ".join(words[3:6]), "a question": f"why did we {words[40]} the {words[900]} in {words[5000]}?"}
     pairs = []
     for name, query in queries.items():
         ours = Job(f"`search`, {name}", [bench.binary, "search", f"--project={home / 'project'}", query], env=env(home))

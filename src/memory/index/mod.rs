@@ -16,7 +16,7 @@ use rusqlite::{Connection, ErrorCode};
 use super::Memory;
 use crate::failure::{Failure, Outcome};
 pub(crate) use posting::{Place, Posting};
-pub(crate) use read::{Entry, Scope, Stored};
+pub(crate) use read::{Entry, Pattern, Scope, Stored};
 
 pub(crate) struct Index {
     db: Connection,
@@ -52,23 +52,31 @@ impl From<Failure> for Trouble {
     }
 }
 
+/// Is told how catching up goes.
+pub(crate) trait Watcher {
+    /// So many sessions are read, and so many are still to read.
+    fn progress(&self, _done: usize, _left: usize) {}
+    /// Why a session cannot be read.
+    fn left_out(&self, _why: Failure) {}
+}
+
+/// Nobody.
+impl Watcher for () {}
+
 /// How long a command waits for another process that is building the index.
 const PATIENCE: Duration = Duration::from_secs(30);
 
 impl Index {
     /// Answers from an index that has all that is committed. One that is damaged is built again,
-    /// and where none can be kept, one is built in memory. `notice` is told of what is left out.
+    /// and where none can be kept, one is built in memory.
     pub(crate) fn answer<T>(
         memory: &Memory,
-        notice: &dyn Fn(String),
+        watcher: &dyn Watcher,
         ask: impl Fn(&Self) -> Indexed<T>,
     ) -> Outcome<T> {
         let attempt = |index: Indexed<Self>| {
             let mut index = index?;
-            index
-                .catch_up(memory, None)?
-                .into_iter()
-                .for_each(|it| notice(format!("{it}; its conversation is left out")));
+            index.catch_up(memory, None, watcher)?;
             // What `ask` reads in several steps is then of one moment.
             let _snapshot = index.db.unchecked_transaction()?;
             ask(&index)
@@ -100,7 +108,7 @@ impl Index {
 
     /// Catches the index up until `deadline`. It is only a cache, so a failure is nobody's concern.
     pub(crate) fn refresh(memory: &Memory, deadline: Instant) {
-        Self::glance(memory, |index| index.catch_up(memory, Some(deadline)));
+        Self::glance(memory, |index| index.catch_up(memory, Some(deadline), &()));
     }
 
     /// Whether an index of `memory` has been begun.

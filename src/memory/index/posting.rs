@@ -37,7 +37,7 @@ impl Place {
 }
 
 /// A hash of the project, so that one project's postings lie together; the place; the traits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Posting(pub(super) i64);
 
 fn project_bits(project: Option<&str>) -> i64 {

@@ -51,6 +51,29 @@ impl Scope {
     }
 }
 
+/// Which tokens a turn must hold.
+pub(crate) struct Pattern(String);
+
+impl Pattern {
+    /// All of these. A token has only letters and digits, so in quotes it is never syntax.
+    pub(crate) fn of(tokens: &[String]) -> Self {
+        Self(tokens.iter().map(|token| format!("\"{token}\"")).collect::<Vec<_>>().join(" AND "))
+    }
+
+    fn joined<'a>(patterns: impl Iterator<Item = &'a Self>, operator: &str) -> Option<Self> {
+        let parts: Vec<_> = patterns.map(|it| format!("({})", it.0)).collect();
+        (!parts.is_empty()).then(|| Self(parts.join(operator)))
+    }
+
+    pub(crate) fn all<'a>(patterns: impl Iterator<Item = &'a Self>) -> Option<Self> {
+        Self::joined(patterns, " AND ")
+    }
+
+    pub(crate) fn any<'a>(patterns: impl Iterator<Item = &'a Self>) -> Option<Self> {
+        Self::joined(patterns, " OR ")
+    }
+}
+
 fn count(row: &Row<'_>, at: usize) -> rusqlite::Result<usize> {
     row.get::<_, i64>(at).map(|it| it.max(0) as usize)
 }
@@ -121,23 +144,20 @@ impl Index {
         Ok(Scope { project: project.map(String::from), sessions })
     }
 
-    /// Up to `limit` of the turns in `scope` that hold all of `tokens`.
+    /// The turns in `scope` that match, up to `limit`, the latest of a project first.
     pub(crate) fn postings(
         &self,
         scope: &Scope,
-        tokens: &[String],
+        pattern: &Pattern,
         limit: usize,
     ) -> Indexed<Vec<Posting>> {
-        // A token holds only letters and digits, so in quotes it is never syntax.
-        let all: Vec<_> = tokens.iter().map(|token| format!("\"{token}\"")).collect();
         let range = scope.project.as_deref().map_or(0..=i64::MAX, Posting::range_of);
         let mut select = self.db.prepare_cached(
-            "SELECT rowid FROM tokens WHERE tokens MATCH ?1 AND rowid BETWEEN ?2 AND ?3",
+            "SELECT rowid FROM tokens WHERE tokens MATCH ?1 AND rowid BETWEEN ?2 AND ?3 ORDER BY rowid DESC",
         )?;
-        let rows = select
-            .query_map(params![all.join(" AND "), range.start(), range.end()], |row| {
-                row.get(0).map(Posting)
-            })?;
+        let rows = select.query_map(params![pattern.0, range.start(), range.end()], |row| {
+            row.get(0).map(Posting)
+        })?;
         let is_wanted = |it: &Posting| scope.sessions.contains_key(&it.place().session());
         Ok(rows
             .filter(|row| row.as_ref().map_or(true, is_wanted))

@@ -5,8 +5,7 @@ use std::time::{Duration, Instant};
 use foldhash::HashMap;
 use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
 
-use super::{Index, Indexed, Place, Posting, Trouble};
-use crate::failure::Failure;
+use super::{Index, Indexed, Place, Posting, Trouble, Watcher};
 use crate::memory::turn::{Novelty, Turn};
 use crate::memory::words::Tokenizer;
 use crate::memory::{Memory, Session, sessions};
@@ -41,29 +40,31 @@ impl Index {
             && (Some(stamp_of_notes(memory)) == self.stamp("notes")? || !lacks_a_project()?))
     }
 
-    /// Returns what kept a session from being read.
     pub(super) fn catch_up(
         &mut self,
         memory: &Memory,
         deadline: Option<Instant>,
-    ) -> Indexed<Vec<Failure>> {
+        watcher: &dyn Watcher,
+    ) -> Indexed<()> {
         if self.is_current(memory)? {
-            return Ok(Vec::new());
+            return Ok(());
         }
         let stamps = [("banks", stamp_of_banks(memory)), ("notes", Some(stamp_of_notes(memory)))];
         let is_late = || deadline.is_some_and(|it| Instant::now() >= it);
-        let (mut tokenizer, mut failures) = (Tokenizer::default(), HashMap::default());
+        let (mut tokenizer, mut failures, mut done) = (Tokenizer::default(), HashMap::default(), 0);
         loop {
             let db = self.db.transaction_with_behavior(TransactionBehavior::Immediate)?;
             let mut updater = Updater { db: &db, tokenizer: &mut tokenizer };
             let mut stale = updater.stale(memory)?;
             stale.retain(|(session, _)| !failures.contains_key(&session.key));
             let (mut stale, began) = (stale.into_iter(), Instant::now());
-            for (session, stamp) in stale.by_ref() {
+            while let Some((session, stamp)) = stale.next() {
                 match updater.update(&session, memory.project_of(&session.key), &stamp) {
                     Err(Trouble::Other(failure)) => drop(failures.insert(session.key, failure)),
                     updated => updated?,
                 }
+                done += 1;
+                watcher.progress(done, stale.len());
                 if began.elapsed() > PORTION || is_late() {
                     break;
                 }
@@ -77,7 +78,8 @@ impl Index {
             }
             db.commit()?;
             if is_done || is_late() {
-                return Ok(failures.into_values().collect());
+                failures.into_values().for_each(|why| watcher.left_out(why));
+                return Ok(());
             }
         }
     }

@@ -1,11 +1,12 @@
 //! Finding turns and facts.
 //!
-//! A [`Query`] is read from whatever was typed. `rank` scores turns from the index's postings
-//! alone; here the best of them are read, filtered and put in their last order. `related` is the
+//! A [`Query`] is read from whatever was typed. `matches` and `rank` score turns from the
+//! index's postings alone; here the best of them are read, filtered and put in their last order. `related` is the
 //! stricter search that runs unasked, at a prompt.
 
 mod dates;
 mod excerpt;
+mod matches;
 mod query;
 mod rank;
 pub(crate) mod related;
@@ -17,8 +18,10 @@ use super::index::{Entry, Index, Indexed, Stored};
 use super::turn::Role;
 pub(crate) use query::Query;
 
-/// How many of the best candidates are read to see whether they hold the query letter for letter.
-const READ: usize = 150;
+/// How many of the best candidates are read to see whether they hold the query letter for letter;
+/// and for a query as long as an error's text, how many of those that hold all its terms.
+const READ: usize = 100;
+const READ_WHOLE: usize = 1000;
 /// How many facts may stand above the turns.
 const FACTS: usize = 5;
 
@@ -45,6 +48,11 @@ pub(crate) fn turns(index: &Index, query: &Query, filter: &Filter) -> Indexed<Ve
         .retain(|_, it| it.last >= *filter.times.start() && it.first <= *filter.times.end());
     let mut found = Vec::new();
     for candidate in rank::candidates(index, &scope, query, filter)? {
+        if found.len() >= filter.limit.max(READ)
+            && !(candidate.is_whole && query.terms.len() > 3 && found.len() < READ_WHOLE)
+        {
+            continue;
+        }
         let is_wanted = |turn: &Stored| {
             filter.times.contains(&turn.time)
                 && filter.role.is_none_or(|it| it == turn.role)
@@ -53,9 +61,6 @@ pub(crate) fn turns(index: &Index, query: &Query, filter: &Filter) -> Indexed<Ve
         };
         if let Some(turn) = index.turn(candidate.place)?.filter(is_wanted) {
             found.push((candidate.score + query.exactness(&turn.text), candidate.place, turn));
-        }
-        if found.len() >= filter.limit.max(READ) {
-            break;
         }
     }
     found.sort_by(|a, b| b.0.total_cmp(&a.0));

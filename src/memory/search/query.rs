@@ -113,10 +113,11 @@ impl Query {
         let pieces: Vec<_> = text.split(['"', '“', '”']).collect();
         let quoted = pieces[..pieces.len() - 1].iter().skip(1).step_by(2);
         let phrases = quoted.map(|it| tokenizer.sequence(it)).filter(|it| !it.is_empty()).collect();
-        let asks = text.trim_end().ends_with(['?', '？'])
-            || first.is_some_and(|it| words::is_question_word(&it));
-        let whole =
-            (parts > 1).then(|| plain(text).trim_matches(['"', '“', '”', '`', '?', ' ']).into());
+        let has_mark = text.trim_end().ends_with(['?', '？']);
+        let asks = has_mark || first.is_some_and(|it| words::is_question_word(&it));
+        // A question that was asked before is not its own answer.
+        let whole = (parts > 1 && !has_mark)
+            .then(|| plain(text).trim_matches(['"', '“', '”', '`', ' ']).into());
         Self {
             terms,
             phrases,
@@ -141,8 +142,7 @@ impl Query {
         let held = names().filter(|it| holds(&text, &it.text)).count() as f32
             / names().count().max(1) as f32;
         let is_whole = self.whole.as_ref().is_some_and(|it| !it.is_empty() && holds(&text, it));
-        // A question that was asked before is not its own answer.
-        2.0 * held + if is_whole && !self.is_question { 5.0 } else { 0.0 }
+        2.0 * held + if is_whole { 5.0 } else { 0.0 }
     }
 
     /// The share of the terms that `text` matches, the everyday ones aside.

@@ -3,9 +3,9 @@
 
 use foldhash::HashMap;
 
-use super::rank::rarity;
+use super::matches::rarity;
 use super::{Hit, Query};
-use crate::memory::index::{Index, Indexed, Place, Stored};
+use crate::memory::index::{Index, Indexed, Pattern, Place, Stored};
 use crate::memory::turn::Role;
 
 /// How many turns are looked at, of which some may have been given before.
@@ -51,12 +51,17 @@ pub(crate) fn turns(
     for term in prompt.topic().take(24) {
         let postings = index.postings(
             &scope,
-            if term.is_name && !term.pairs.is_empty() { &term.pairs } else { &term.parts },
+            &Pattern::of(if term.is_name && !term.pairs.is_empty() {
+                &term.pairs
+            } else {
+                &term.parts
+            }),
             common,
         )?;
         let stand_ins = term.stand_ins.iter().filter(|_| postings.is_empty()).take(24);
-        let stand_ins =
-            stand_ins.map(|it| index.postings(&scope, it, common)).collect::<Indexed<Vec<_>>>()?;
+        let stand_ins = stand_ins
+            .map(|it| index.postings(&scope, &Pattern::of(it), common))
+            .collect::<Indexed<Vec<_>>>()?;
         for postings in if stand_ins.is_empty() { vec![postings] } else { stand_ins }
             .iter()
             .filter(|it| it.len() < common)
