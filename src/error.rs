@@ -23,7 +23,7 @@ struct Details {
     cause: String,
     /// About where the fault lies in the refused text.
     offset: usize,
-    unfinished: bool,
+    miscut: bool,
 }
 
 /// The kinds of refusal.
@@ -83,7 +83,7 @@ impl Error {
     pub(crate) fn new(kind: ErrorKind, pointer: Pointer, cause: impl Into<String>) -> Self {
         let cause = cause.into();
         let (position, offset) = (None, 0);
-        Self(Box::new(Details { kind, position, pointer, cause, offset, unfinished: false }))
+        Self(Box::new(Details { kind, position, pointer, cause, offset, miscut: false }))
     }
 
     pub(crate) fn at(kind: ErrorKind, node: Node<'_>, cause: impl Into<String>) -> Self {
@@ -100,7 +100,7 @@ impl Error {
         };
         let mut error = Self::new(kind, pointer, fault.problem.to_string());
         error.0.offset = fault.offset;
-        error.0.unfinished = matches!(fault.problem, Problem::Unfinished);
+        error.0.miscut = fault.problem.is_miscut();
         error
     }
 
@@ -113,9 +113,9 @@ impl Error {
         self.0.offset
     }
 
-    /// Whether more text could have made the refused one JSON.
-    pub(crate) fn is_unfinished(&self) -> bool {
-        self.0.unfinished
+    /// Whether the refused text is only a part of a value, or more than one.
+    pub(crate) fn is_miscut(&self) -> bool {
+        self.0.miscut
     }
 }
 

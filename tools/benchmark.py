@@ -15,7 +15,15 @@ import harness
 from bench import bank, convert, export, memory
 from bench.measure import Bench
 
-SUITES = {"convert": convert.speed, "scale": convert.scale, "bank": bank.run, "export": export.run, "hooks": memory.hooks, "backlog": memory.backlog, "search": memory.search}
+SUITES = {
+    "convert": convert.speed,
+    "scale": convert.scale,
+    "bank": bank.run,
+    "export": export.run,
+    "hooks": memory.hooks,
+    "backlog": memory.backlog,
+    "search": memory.search,
+}
 
 
 def main() -> None:

@@ -53,13 +53,27 @@ def script(project: Path) -> dict[str, list[Reply]]:
         QUEUE: [[text("We decided on NATS for the queue.")]],
         "Inspect the files.": [
             [thought, text("Looking."), bash(r"printf 'a\tb\r\nc\fd \033[31mred\033[0m\n'")],
-            [use("Read", file_path=str(project / name)) for name in ("crlf.txt", "pixel.png", "no")],
+            [
+                use("Read", file_path=str(project / name))
+                for name in ("crlf.txt", "pixel.png", "no")
+            ],
             [use("Write", file_path=str(project / "note.txt"), content="a\tb\r\nc\fd\n")],
             [thought, text("All inspected.")],
         ],
-        "Ask two agents.": [[agent("Survey the north."), agent("Survey the south.")], [text("Both reported.")]],
-        "Survey the north.": [[bash("echo north")], [bash("echo ice")], [text("The north is cold.")]],
-        "Survey the south.": [[bash("echo south")], [bash("echo sand")], [text("The south is warm.")]],
+        "Ask two agents.": [
+            [agent("Survey the north."), agent("Survey the south.")],
+            [text("Both reported.")],
+        ],
+        "Survey the north.": [
+            [bash("echo north")],
+            [bash("echo ice")],
+            [text("The north is cold.")],
+        ],
+        "Survey the south.": [
+            [bash("echo south")],
+            [bash("echo sand")],
+            [text("The south is warm.")],
+        ],
         "Survive an overload.": [529, [text("Recovered.")]],
         "Get refused.": [400] * 9,
         "Call the tool.": [[use("mcp__living-memory__search", query="billing")], [text("Called.")]],
@@ -74,7 +88,11 @@ def plain(part: Any) -> Any:
         return part
     if "role" in part and isinstance(part.get("content"), str):
         part = part | {"content": [text(part["content"])]}
-    return {name: plain(each) for name, each in part.items() if name not in ("cache_control", "thinking")}
+    return {
+        name: plain(each)
+        for name, each in part.items()
+        if name not in ("cache_control", "thinking")
+    }
 
 
 def whole(user: User, message_id: str) -> list[Json]:
@@ -94,24 +112,43 @@ def recording(user: User) -> Checks:
         sessions.append(user.converse(project, runs[0]))
         for prompts in runs[1:]:
             user.converse(project, prompts, "--resume", sessions[-1])
-    stored = {each["message_id"]: each for session in sessions for each in user.lines("requests", session)}
+    stored = {
+        each["message_id"]: each for session in sessions for each in user.lines("requests", session)
+    }
     equal = 0
     for message_id, (request, content) in user.mock.answered.items():
         sent = [request["system"], request.get("tools", []), whole(user, message_id), content]
-        held = [stored.get(message_id, {}).get(name) for name in ("system", "tools", "messages", "content")]
+        held = [
+            stored.get(message_id, {}).get(name)
+            for name in ("system", "tools", "messages", "content")
+        ]
         equal += plain(sent) == plain(held) and stored[message_id]["complete"]
-    yield f"{equal} of {len(user.mock.answered)} requests come back", equal == len(user.mock.answered) == len(stored)
+    yield (
+        f"{equal} of {len(user.mock.answered)} requests come back",
+        equal == len(user.mock.answered) == len(stored),
+    )
     index = (user.home / RECORDING / "index.jsonl").read_text()
-    yield "their files are gone", not any(file.name in index for file in (user.home / RECORDING).glob("*.json"))
+    yield (
+        "their files are gone",
+        not any(file.name in index for file in (user.home / RECORDING).glob("*.json")),
+    )
     yield "status is clean", user.lines("status", "--json")[0]["ok"]
     turns = [user.lines("show", "--json", session) for session in sessions]
     typed = [[turn["text"] for turn in each if turn["role"] == "user"] for each in turns]
-    expected = [[prompt for run in runs for prompt in run if prompt != "/compact"] for runs in SCENARIOS]
+    expected = [
+        [prompt for run in runs for prompt in run if prompt != "/compact"] for runs in SCENARIOS
+    ]
     yield "the user's turns are what was typed", typed == expected
     user.run("import")
     again = [user.lines("show", "--json", session) for session in sessions]
-    said = [[sorted(turn["text"] for turn in each if turn["role"] != "tool") for each in both] for both in (turns, again)]
-    yield "with the transcripts too, each turn is there once", said[0] == said[1] and list(map(len, turns)) == list(map(len, again))
+    said = [
+        [sorted(turn["text"] for turn in each if turn["role"] != "tool") for each in both]
+        for both in (turns, again)
+    ]
+    yield (
+        "with the transcripts too, each turn is there once",
+        said[0] == said[1] and list(map(len, turns)) == list(map(len, again)),
+    )
 
 
 def context(user: User) -> Checks:
@@ -125,20 +162,39 @@ def context(user: User) -> Checks:
     user.converse(project, ["Why is billing on PostgreSQL?"])
     yield "a related prompt gets an excerpt", "\\frelated" in user.last_request()
     user.converse(project, ["Rename the widget.", "/compact", "Carry on."])
-    yield "after a compaction it is told what was asked", "Rename the widget." in user.last_request().partition("asked in this")[2]
+    yield (
+        "after a compaction it is told what was asked",
+        "Rename the widget." in user.last_request().partition("asked in this")[2],
+    )
     user.converse(project, ["Branch off."], "--resume", first, "--fork-session")
     for _ in range(10):
         shown = use("mcp__living-memory__show", session=first)
         command = use("Bash", command=f"{user.binary} search transactions")
-        user.mock.replies = {"Look it up.": [[use("mcp__living-memory__search", query="transactions")], [shown, command], [text("Found.")]]}
+        user.mock.replies = {
+            "Look it up.": [
+                [use("mcp__living-memory__search", query="transactions")],
+                [shown, command],
+                [text("Found.")],
+            ]
+        }
         user.converse(project, ["Look it up."])
     request = list(user.mock.answered.values())[-2][0]
-    yield "the client lists the tools", {"mcp__living-memory__search", "mcp__living-memory__show"} <= {tool["name"] for tool in request["tools"]}
-    yield "the next request holds the hit", "It has transactions." in str(request["messages"]).partition("tool_result")[2]
+    yield (
+        "the client lists the tools",
+        {"mcp__living-memory__search", "mcp__living-memory__show"}
+        <= {tool["name"] for tool in request["tools"]},
+    )
+    yield (
+        "the next request holds the hit",
+        "It has transactions." in str(request["messages"]).partition("tool_result")[2],
+    )
     for sources in ("the recording", "both banks"):
         hits = user.lines("search", "--all", "--json", "transactions")
         ours = user.lines("search", "--all", "--json", "recorded", "recalled")
-        yield f"after a fork and ten rounds, {sources} give it once", [hit["session"] for hit in hits] == [first] and not ours
+        yield (
+            f"after a fork and ten rounds, {sources} give it once",
+            [hit["session"] for hit in hits] == [first] and not ours,
+        )
         user.run("import")
 
 
@@ -149,10 +205,16 @@ def facts(user: User) -> Checks:
     user.converse(project, ["Remember the venue."], allow=tool)
     began = time.monotonic()
     user.converse(project, ["Hello."])
-    yield "a remembered fact is given, as the model's", "Harbor Hall" in user.last_request() and "\\tmodel" in user.last_request()
+    yield (
+        "a remembered fact is given, as the model's",
+        "Harbor Hall" in user.last_request() and "\\tmodel" in user.last_request(),
+    )
     time.sleep(max(0, 12 - (time.monotonic() - began)))
     user.converse(project, ["Hello."])
-    yield "once expired it is RECHECK, without its value", "venue\\tRECHECK" in user.last_request() and "Harbor Hall" not in user.last_request()
+    yield (
+        "once expired it is RECHECK, without its value",
+        "venue\\tRECHECK" in user.last_request() and "Harbor Hall" not in user.last_request(),
+    )
 
 
 def transcripts(user: User) -> Checks:
@@ -164,13 +226,18 @@ def transcripts(user: User) -> Checks:
     yield "nothing is recorded", not list((user.home / RECORDING).glob("*.json"))
     user.run("--uninstall=claude-code", "--yes")
     user.converse(user.home / "app", ["Hello."])
-    yield "after uninstalling it is told nothing", "living-memory" not in user.last_request().replace(str(user.home), "")
+    yield (
+        "after uninstalling it is told nothing",
+        "living-memory" not in user.last_request().replace(str(user.home), ""),
+    )
 
 
 def client() -> Path:
     folder = harness.CACHE / "client"
     if not (folder / "node_modules/.bin/claude").exists():
-        subprocess.run(["npm", "install", "--prefix", folder, "@anthropic-ai/claude-code"], check=True)
+        subprocess.run(
+            ["npm", "install", "--prefix", folder, "@anthropic-ai/claude-code"], check=True
+        )
     return folder / "node_modules/.bin/claude"
 
 
@@ -185,7 +252,13 @@ def main() -> int:
     isolate()
     failed = 0
     with tempfile.TemporaryDirectory() as scratch:
-        for part, threads in [(recording, False), (recording, True), (context, False), (facts, False), (transcripts, False)]:
+        for part, threads in [
+            (recording, False),
+            (recording, True),
+            (context, False),
+            (facts, False),
+            (transcripts, False),
+        ]:
             name = part.__name__ + ("-threads" if threads else "")
             user = User(claude, binary, Path(args.keep or scratch).resolve() / name, threads)
             user.run("--install=claude-code", "--yes")

@@ -18,7 +18,9 @@ from recall.home import Home
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--binary", type=Path, help="default: a fresh release build")
-    parser.add_argument("--locomo", type=Path, help="also measure on this file of LoCoMo conversations")
+    parser.add_argument(
+        "--locomo", type=Path, help="also measure on this file of LoCoMo conversations"
+    )
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         home = Home(harness.binary(args.binary), Path(scratch).resolve())

@@ -25,7 +25,11 @@ TEXT = {"type": "string"}
 SCHEMA = {
     "type": "object",
     "required": ["n", "note"],
-    "properties": {"n": {"type": "integer"}, "note": TEXT, "tags": {"type": "array", "items": TEXT}},
+    "properties": {
+        "n": {"type": "integer"},
+        "note": TEXT,
+        "tags": {"type": "array", "items": TEXT},
+    },
 }
 
 

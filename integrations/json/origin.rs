@@ -87,8 +87,8 @@ impl Origin {
         let index = error.position().unwrap_or(batch.first) - batch.first;
         let line = batch.line_at(batch.spans[index as usize].start + error.offset());
         let advice = match syntax {
-            Syntax::Lines if error.is_unfinished() => {
-                "; if the file is pretty-printed, name it .json or use --from=json"
+            Syntax::Lines if error.is_miscut() => {
+                "; if the file is pretty-printed, or has no line feed between its values, name it .json or use --from=json"
             }
             _ => "",
         };

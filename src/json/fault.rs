@@ -2,6 +2,8 @@
 
 use super::Pointer;
 
+pub(super) const MORE_TEXT: &str = "more text after the value";
+
 /// A refused text: what is wrong, and at which byte.
 #[derive(Clone, Debug)]
 pub(crate) struct Fault {
@@ -25,6 +27,13 @@ pub(crate) enum Problem {
     TooLarge,
 }
 
+impl Problem {
+    /// Whether the text is only a part of a value, or more than one.
+    pub(crate) fn is_miscut(&self) -> bool {
+        matches!(self, Self::Unfinished | Self::Syntax(MORE_TEXT))
+    }
+}
+
 impl Fault {
     /// The fault of finding something other than `expected` at `offset`. Habits from other formats
     /// are named, since "expected a value" does not tell a person what to change.
@@ -43,6 +52,7 @@ impl Fault {
                 Problem::Syntax("a NUL byte; if the text is UTF-16 or UTF-32, save it as UTF-8")
             }
             Some(b'\'') => Problem::Syntax("single quotes; use double quotes"),
+            _ if begins(&["```"]) => Problem::Syntax("a Markdown fence; remove it"),
             _ if begins(&["//", "/*", "#"]) => Problem::Syntax("a comment; remove it"),
             _ if begins(&["NaN", "nan", "Inf", "inf"]) => {
                 Problem::Syntax("NaN and Infinity are not JSON numbers; write null or a string")

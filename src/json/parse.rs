@@ -1,5 +1,6 @@
 //! The parser: RFC 8259 text onto a [`Tape`], in one pass and without recursion.
 
+use super::fault::MORE_TEXT;
 use super::fault::{Fault, Problem};
 use super::tape::{
     AWKWARD_NAME, AWKWARD_TEXT, ELEMENT, Entry, INDEXED, PADDED, STAND_IN, Tape, Type,
@@ -138,7 +139,7 @@ impl Tape {
                 let next = token(bytes, &mut at);
                 if depth == 0 {
                     if at < bytes.len() {
-                        return Err(unexpected(bytes, at, "more text after the value"));
+                        return Err(unexpected(bytes, at, MORE_TEXT));
                     }
                     return Ok(repeated);
                 }

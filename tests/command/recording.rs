@@ -277,3 +277,29 @@ fn a_bank_of_the_reference_answers_as_it_did_and_is_continued() {
     assert_eq!(claude.turns("old").len(), 6);
     claude.out(&["verify", BANK]);
 }
+
+#[test]
+fn a_memory_home_of_format_1_opens_and_is_continued() {
+    let claude = Claude::new();
+    claude.copy_bank("format-1-home", "Documents/living-memory");
+    let project = "--project=/home/me/app";
+    assert_eq!(column(&claude.json(&["sessions", project]), "session"), ["typed", "old"]);
+    assert_eq!(
+        claude.json(&["fact", "get", "queue", "--owner=me", project])[0]["value"],
+        "NATS\tv2"
+    );
+
+    claude.record_as("old", "sdk", &delta("ref2", &[user("And logs?")]), text("Plain files."));
+    claude.stored();
+    claude.said("typed", "And metrics?", "Later.");
+    claude.out(&["fact", "retire", "queue", "--expect=1", "--source=me", "--owner=me", project]);
+    let held = requests(&claude, "old");
+    assert_eq!(
+        (&held[2]["complete"], held[2]["messages"].as_array().unwrap().len()),
+        (&json!(true), 5)
+    );
+    assert_eq!(claude.turns("typed"), ["Which logo?", "And metrics?", "Later."]);
+    [BANK, TRANSCRIPTS, "Documents/living-memory/facts.mtsv"]
+        .iter()
+        .for_each(|bank| drop(claude.out(&["verify", bank])));
+}

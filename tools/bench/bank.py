@@ -22,7 +22,9 @@ def run(bench: Bench) -> None:
 
     subprocess.run([bench.binary, "--quiet", sources[1000], banks[1000]], check=True)
     one = ["--filter=orders", "--values=54321"]
-    filters = [Job(f"`--filter` of one value, {n} MB", [bench.binary, *one, banks[n]]) for n in banks]
+    filters = [
+        Job(f"`--filter` of one value, {n} MB", [bench.binary, *one, banks[n]]) for n in banks
+    ]
     stores = [Job(f"nothing new, {n} MB", [bench.binary, sources[n], banks[n]]) for n in banks]
     bench.compare("Ten times the bank", [*filters, *stores], runs=10 * bench.runs)
     ratio("`--filter`, large over small", filters[1].seconds / filters[0].seconds)

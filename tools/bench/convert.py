@@ -29,7 +29,11 @@ def speed(bench: Bench) -> None:
     others = [
         Job("DuckDB", [python, harness.ROOT / "tools/duckdb_orders.py", large, "out"], size),
         Job("flatterer", [peers / "flatterer", "--ndjson", "--threads=0", large, "out"], size),
-        Job("the reference, 10 MB", [python, "-c", REFERENCE, small, schema], inputs.megabytes(small)),
+        Job(
+            "the reference, 10 MB",
+            [python, "-c", REFERENCE, small, schema],
+            inputs.megabytes(small),
+        ),
     ]
     jobs = [own, *others]
     if case := bench.case:

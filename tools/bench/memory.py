@@ -22,7 +22,13 @@ BANK = f"Documents/living-memory/{READER}.mtsv"
 
 def env(home: Path) -> dict[str, str]:
     """Every folder of the command's is then inside `home`."""
-    unset = ["XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "CLAUDE_CONFIG_DIR", "LIVING_MEMORY_HOME"]
+    unset = [
+        "XDG_CACHE_HOME",
+        "XDG_CONFIG_HOME",
+        "XDG_DATA_HOME",
+        "CLAUDE_CONFIG_DIR",
+        "LIVING_MEMORY_HOME",
+    ]
     return dict.fromkeys(unset, "") | {"HOME": str(home)}
 
 
@@ -47,14 +53,27 @@ def conversations(home: Path, count: int) -> str:
     return prompts[0]
 
 
-def hook(name: str, program: str | Path, home: Path, prompt: str | None, session: str = "now") -> Job:
-    event = {"hook_event_name": "UserPromptSubmit", "prompt": prompt} if prompt else {"hook_event_name": "SessionStart", "source": "startup"}
-    stdin = json.dumps({"session_id": session, "cwd": str(home / "project"), "transcript_path": "", **event}).encode()
-    return Job(name, [program, "--add-context=claude-code", *line(home)], stdin=stdin, env=env(home))
+def hook(
+    name: str, program: str | Path, home: Path, prompt: str | None, session: str = "now"
+) -> Job:
+    event = (
+        {"hook_event_name": "UserPromptSubmit", "prompt": prompt}
+        if prompt
+        else {"hook_event_name": "SessionStart", "source": "startup"}
+    )
+    stdin = json.dumps(
+        {"session_id": session, "cwd": str(home / "project"), "transcript_path": "", **event}
+    ).encode()
+    return Job(
+        name, [program, "--add-context=claude-code", *line(home)], stdin=stdin, env=env(home)
+    )
 
 
 def reference_hook() -> Job:
-    program, home = harness.environment(harness.REFERENCE) / "living-memory", harness.CACHE / "reference-1000"
+    program, home = (
+        harness.environment(harness.REFERENCE) / "living-memory",
+        harness.CACHE / "reference-1000",
+    )
     if not (home / "ready").exists():
         print("making the reference's bank, which takes about ten minutes", file=sys.stderr)
         shutil.rmtree(home, ignore_errors=True)
@@ -67,23 +86,38 @@ def reference_hook() -> Job:
 def with_facts(bench: Bench, home: Path) -> None:
     """Give the project 5,000 facts, one of them of 80 kB."""
     calls: list[talk.Json] = [
-        {"method": "initialize", "params": {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}}}
+        {
+            "method": "initialize",
+            "params": {
+                "protocolVersion": "2025-11-25",
+                "capabilities": {},
+                "clientInfo": {"name": "bench", "version": "1"},
+            },
+        }
     ]
     for number in range(5000):
         value = "long " * 16_000 if number == 4990 else f"value {number}"
         fact = {"key": f"key.{number}", "value": value, "source": "the benchmark", "until": "30d"}
         calls.append({"method": "tools/call", "params": {"name": "remember", "arguments": fact}})
     command, pipe = [bench.binary, "mcp", f"--project={home / 'project'}"], subprocess.PIPE
-    with subprocess.Popen(command, env=os.environ | env(home), stdin=pipe, stdout=pipe, text=True) as server:
+    with subprocess.Popen(
+        command, env=os.environ | env(home), stdin=pipe, stdout=pipe, text=True
+    ) as server:
         assert server.stdin and server.stdout
         for number, call in enumerate(calls):
-            print(json.dumps({"jsonrpc": "2.0", "id": number, **call}), file=server.stdin, flush=True)
+            print(
+                json.dumps({"jsonrpc": "2.0", "id": number, **call}), file=server.stdin, flush=True
+            )
             assert not json.loads(server.stdout.readline())["result"].get("isError")
 
 
 def hooks(bench: Bench) -> None:
     jobs, starts = [], []
-    for name, count in [("100 conversations", 100), ("1,000 conversations", 1000), ("1,000 and 5,000 facts", 1000)]:
+    for name, count in [
+        ("100 conversations", 100),
+        ("1,000 conversations", 1000),
+        ("1,000 and 5,000 facts", 1000),
+    ]:
         home = bench.scratch / name
         prompt = conversations(home, count)
         run(bench.binary, home, *line(home))
@@ -105,7 +139,13 @@ def hooks(bench: Bench) -> None:
 def tell_again(start: Job) -> None:
     for told in Path(start.env["HOME"]).glob(".cache/living-memory/*/told/*"):
         told.unlink()
-    subprocess.run(start.command, env=os.environ | start.env, input=start.stdin, capture_output=True, check=True)
+    subprocess.run(
+        start.command,
+        env=os.environ | start.env,
+        input=start.stdin,
+        capture_output=True,
+        check=True,
+    )
 
 
 def backlog(bench: Bench) -> None:
@@ -115,7 +155,10 @@ def backlog(bench: Bench) -> None:
     size = folder_bytes(home / "recording")
     run(bench.binary, home, *line(home))
     print()
-    ratio("one conversation of 200 requests: the bank, % of the raw files", 100 * folder_bytes(home / BANK) / size)
+    ratio(
+        "one conversation of 200 requests: the bank, % of the raw files",
+        100 * folder_bytes(home / BANK) / size,
+    )
     while not raw.exists() or folder_bytes(raw) < 200 * 10**6:
         talk.record(raw, prose.session(), talk.START, head, prose.turns(200))
 
@@ -135,7 +178,13 @@ def search(bench: Bench) -> None:
     ripgrep = shutil.which("rg") or sys.exit("this suite needs ripgrep (rg)")
     prose, home = talk.Prose(3), bench.scratch / "home"
     for number in range(1000):
-        talk.write_transcript(home, home / "project", prose.session(), talk.START + timedelta(hours=number), prose.turns(200))
+        talk.write_transcript(
+            home,
+            home / "project",
+            prose.session(),
+            talk.START + timedelta(hours=number),
+            prose.turns(200),
+        )
     began = time.perf_counter()
     turns = json.loads(run(bench.binary, home, "import", "--json"))["turns"]
     print()
@@ -143,13 +192,24 @@ def search(bench: Bench) -> None:
     for name, folder in [("transcripts", ".claude"), ("bank", "Documents"), ("index", ".cache")]:
         ratio(f"{name}, MB", folder_bytes(home / folder) / 10**6)
     words = prose.words
-    queries = {"a rare word": words[20_000], "a common word": words[10], "three common words": " ".join(words[3:6]), "a question": f"why did we {words[40]} the {words[900]} in {words[5000]}?"}
+    queries = {
+        "a rare word": words[20_000],
+        "a common word": words[10],
+        "three common words": " ".join(words[3:6]),
+        "a question": f"why did we {words[40]} the {words[900]} in {words[5000]}?",
+    }
     pairs = []
     for name, query in queries.items():
-        ours = Job(f"`search`, {name}", [bench.binary, "search", f"--project={home / 'project'}", query], env=env(home))
+        ours = Job(
+            f"`search`, {name}",
+            [bench.binary, "search", f"--project={home / 'project'}", query],
+            env=env(home),
+        )
         # ripgrep is given the rarest word, and only counts.
         pattern = query.split()[-1].rstrip("?")
-        pairs.append((ours, Job(f"`rg -c`, {name}", [ripgrep, "-c", pattern, home / ".claude/projects"])))
+        pairs.append(
+            (ours, Job(f"`rg -c`, {name}", [ripgrep, "-c", pattern, home / ".claude/projects"]))
+        )
     prompt = hook("prompt hook", bench.binary, home, prose.text(20))
     bench.compare("Search", [*(job for pair in pairs for job in pair), prompt], runs=4 * bench.runs)
     for name, (ours, theirs) in zip(queries, pairs):

@@ -69,7 +69,9 @@ class User:
         command += [f"--allowedTools=Bash,Read,Write,Agent,{allow}"]
         command += options or ["--session-id", str(uuid.uuid4())]
         pipe, env = subprocess.PIPE, self.environment()
-        with subprocess.Popen(command, cwd=project, env=env, stdin=pipe, stdout=pipe, encoding="utf-8") as client:
+        with subprocess.Popen(
+            command, cwd=project, env=env, stdin=pipe, stdout=pipe, encoding="utf-8"
+        ) as client:
             assert client.stdin and client.stdout
             watchdog = threading.Timer(TIMEOUT, client.kill)
             watchdog.daemon = True
@@ -77,7 +79,9 @@ class User:
             for prompt in prompts:
                 turn = {"type": "user", "message": {"role": "user", "content": prompt}}
                 print(json.dumps(turn), file=client.stdin, flush=True)
-                result = next((e for e in map(json.loads, client.stdout) if e["type"] == "result"), None)
+                result = next(
+                    (e for e in map(json.loads, client.stdout) if e["type"] == "result"), None
+                )
                 if result is None:
                     sys.exit(f"the client ended, or timed out, on {prompt!r}")
             client.communicate()

@@ -39,7 +39,11 @@ class Mock(ThreadingHTTPServer):
                 content = message["content"]
                 for block in [text(content)] if isinstance(content, str) else content:
                     said = block.get("text", "").strip()
-                    if message["role"] == "user" and said and not said.startswith("<system-reminder>"):
+                    if (
+                        message["role"] == "user"
+                        and said
+                        and not said.startswith("<system-reminder>")
+                    ):
                         prompt = said
             self.prompts[message_id] = prompt
             if "<summary>" in prompt:
@@ -71,11 +75,18 @@ class Handler(BaseHTTPRequestHandler):
             error = {"type": "error", "error": {"type": kind, "message": "Scripted failure"}}
             return self.send(reply, "application/json", json.dumps(error))
         body = json.loads(raw)
-        blocks = [{"id": f"toolu_{uuid.uuid4().hex[:24]}", **b} if "input" in b else b for b in reply]
+        blocks = [
+            {"id": f"toolu_{uuid.uuid4().hex[:24]}", **b} if "input" in b else b for b in reply
+        ]
         message = {
-            "id": message_id, "type": "message", "role": "assistant", "model": body["model"],
-            "content": blocks, "stop_reason": "tool_use" if "input" in blocks[-1] else "end_turn",
-            "stop_sequence": None, "usage": {"input_tokens": 100, "output_tokens": 10},
+            "id": message_id,
+            "type": "message",
+            "role": "assistant",
+            "model": body["model"],
+            "content": blocks,
+            "stop_reason": "tool_use" if "input" in blocks[-1] else "end_turn",
+            "stop_sequence": None,
+            "usage": {"input_tokens": 100, "output_tokens": 10},
         }
         self.server.answered[message_id] = (body, blocks)
         if not body.get("stream"):
@@ -86,7 +97,9 @@ class Handler(BaseHTTPRequestHandler):
 
 def events(message: Json) -> list[Json]:
     """Return a message as the events that stream it."""
-    found: list[Json] = [{"type": "message_start", "message": {**message, "content": [], "stop_reason": None}}]
+    found: list[Json] = [
+        {"type": "message_start", "message": {**message, "content": [], "stop_reason": None}}
+    ]
     for index, block in enumerate(message["content"]):
         if "input" in block:
             start = {**block, "input": {}}
@@ -99,4 +112,8 @@ def events(message: Json) -> list[Json]:
         found += [{"type": "content_block_delta", "index": index, "delta": d} for d in deltas]
         found.append({"type": "content_block_stop", "index": index})
     ending = {"stop_reason": message["stop_reason"], "stop_sequence": None}
-    return [*found, {"type": "message_delta", "delta": ending, "usage": message["usage"]}, {"type": "message_stop"}]
+    return [
+        *found,
+        {"type": "message_delta", "delta": ending, "usage": message["usage"]},
+        {"type": "message_stop"},
+    ]

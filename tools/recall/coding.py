@@ -35,7 +35,9 @@ def measure(home: Home) -> bool:
             questions[kind[1:]].append((query, wanted))
     for number, turns in enumerate(conversations):
         session = str(uuid.uuid5(uuid.NAMESPACE_URL, f"shop{number}"))
-        talk.write_transcript(home.folder, project, session, talk.START + timedelta(days=3 * number), turns)
+        talk.write_transcript(
+            home.folder, project, session, talk.START + timedelta(days=3 * number), turns
+        )
     home.run("import")
 
     def rank(query: str, wanted: str) -> int:
@@ -47,15 +49,25 @@ def measure(home: Home) -> bool:
 
     prompts = {kind: questions.pop(kind) for kind in ("related", "unrelated")}
     holds = True
-    print(f"| {len(conversations)} coding conversations | Questions | First | In the first 5 |\n|---|--:|--:|--:|")
+    print(
+        f"| {len(conversations)} coding conversations | Questions | First | In the first 5 |\n|---|--:|--:|--:|"
+    )
     for kind, asked in questions.items():
         ranks = [rank(*each) for each in asked]
         print(f"| {kind} | {len(ranks)} | {ranks.count(1)} | {sum(each <= 5 for each in ranks)} |")
         holds &= kind not in ("identifier", "error", "path") or set(ranks) == {1}
     given = {
-        kind: [wanted in context and bool(context) for n, (prompt, wanted) in enumerate(each) for context in [home.context(project, f"{kind}{n}", prompt)]]
+        kind: [
+            wanted in context and bool(context)
+            for n, (prompt, wanted) in enumerate(each)
+            for context in [home.context(project, f"{kind}{n}", prompt)]
+        ]
         for kind, each in prompts.items()
     }
-    print(f"\n- related prompts that get the wanted excerpt: {sum(given['related'])} of {len(given['related'])}")
-    print(f"- unrelated prompts that get any excerpt: {sum(given['unrelated'])} of {len(given['unrelated'])}")
+    print(
+        f"\n- related prompts that get the wanted excerpt: {sum(given['related'])} of {len(given['related'])}"
+    )
+    print(
+        f"- unrelated prompts that get any excerpt: {sum(given['unrelated'])} of {len(given['unrelated'])}"
+    )
     return holds and sum(given["unrelated"]) <= 2

@@ -25,6 +25,16 @@ class Home:
         """What the prompt hook prints."""
         reader = "anthropic/claude_code/transcripts"
         bank = self.folder / f"Documents/living-memory/{reader}.mtsv"
-        event = {"hook_event_name": "UserPromptSubmit", "session_id": session, "cwd": str(project), "prompt": prompt}
-        line = [f"--from={reader}", "--add-context=claude-code", f"--output={bank}", str(self.folder / ".claude/projects")]
+        event = {
+            "hook_event_name": "UserPromptSubmit",
+            "session_id": session,
+            "cwd": str(project),
+            "prompt": prompt,
+        }
+        line = [
+            f"--from={reader}",
+            "--add-context=claude-code",
+            f"--output={bank}",
+            str(self.folder / ".claude/projects"),
+        ]
         return self.run(*line, stdin=json.dumps(event))
