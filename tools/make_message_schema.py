@@ -131,7 +131,8 @@ class Generator:
 def fields(module: Path, name: str) -> dict[str, tuple[Path, ast.expr, bool]]:
     """Return each field's module and type, and whether it is required. Inherited ones come first."""
     module, name = origin(module, name)
-    bound, found = bindings(module).get(name), {}
+    bound = bindings(module).get(name)
+    found: dict[str, Any] = {}
     if isinstance(bound, ast.Call):  # TypedDict("Name", {...}), for names that are keywords.
         members, keywords = bound.args[1], bound.keywords
         assert isinstance(members, ast.Dict)
@@ -163,7 +164,8 @@ def fields(module: Path, name: str) -> dict[str, tuple[Path, ast.expr, bool]]:
 def generate() -> str:
     packages = harness.environment(SDK).parent
     beta = next(packages.glob("lib/*/site-packages/anthropic/types/beta"))
-    generator, roots = Generator(), {}
+    generator = Generator()
+    roots: dict[str, Any] = {}
     for (module, name), members in ROOTS.items():
         found = fields(beta / f"{module}.py", name)
         roots |= {member: generator.of_type(*found[member][:2]) for member in members.split()}

@@ -87,8 +87,15 @@ impl Origin {
         let index = error.position().unwrap_or(batch.first) - batch.first;
         let line = batch.line_at(batch.spans[index as usize].start + error.offset());
         let advice = match syntax {
+            Syntax::Lines if error.is_miscut() && line > 1 => {
+                "; correct the line, or skip it with --keep-going"
+            }
             Syntax::Lines if error.is_miscut() => {
                 "; if the file is pretty-printed, or has no line feed between its values, name it .json or use --from=json"
+            }
+            Syntax::Lines => "",
+            _ if self.skipped.is_some() => {
+                "; --keep-going skips only whole lines, so for one value per line add --from=jsonl"
             }
             _ => "",
         };

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::io::{ErrorKind, Read};
+use std::ops::Range;
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
@@ -122,12 +123,30 @@ impl Stream {
         self.rest.extend_from_slice(rest);
     }
 
-    /// Takes what is not JSON out of `batch`, if that is to be skipped.
+    /// Whether `span` is a whole line, and no more. Around any other faulty text there is no telling
+    /// where the values are, and the same goes for a file of lines that is pretty-printed after all.
+    fn is_a_line(&self, batch: &Batch, span: &Range<usize>) -> bool {
+        let text = &batch.text[span.clone()];
+        if self.place.syntax == Syntax::Lines {
+            return !matches!(text.trim_ascii(), b"{" | b"[" | b"[{")
+                || batch.line_at(span.start) > 1;
+        }
+        let is_blank = |byte: &&u8| **byte != b'\n' && (is_space(**byte) || **byte == b',');
+        let before = batch.text[..span.start].iter().rfind(|it| !is_blank(it));
+        let after = batch.text[span.end..].iter().find(|it| !is_blank(it));
+        let starts = before.map_or(batch.lines_before == 0, |it| *it == b'\n');
+        starts && after.is_none_or(|it| *it == b'\n') && !text.trim_ascii_end().contains(&b'\n')
+    }
+
+    /// Takes the lines that are not JSON out of `batch`, if that is to be skipped.
     fn skip_faults(&self, batch: &mut Batch) {
         let Some(mut skipped) = self.skipped.as_ref().map(|it| it.borrow_mut()) else { return };
         let (mut spans, mut tape) = (std::mem::take(&mut batch.spans), Tape::default());
         spans.retain(|span| {
             let Err(fault) = tape.parse(&batch.text[span.clone()]) else { return true };
+            if !self.is_a_line(batch, span) {
+                return true;
+            }
             skipped.count += 1;
             if skipped.first.len() < REPORTS {
                 skipped.first.push(self.failure(

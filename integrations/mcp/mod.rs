@@ -4,6 +4,7 @@
 mod answers;
 mod tools;
 
+use std::io::BufRead;
 use std::sync::Arc;
 
 use rmcp::model::{
@@ -13,7 +14,10 @@ use rmcp::model::{
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
+use tokio::io::{AsyncRead, AsyncWriteExt};
+
 use crate::failure::{Failure, Outcome};
+use crate::json::{Tape, write};
 use crate::memory::{MARK, PROGRAM};
 pub(crate) use answers::Asker;
 
@@ -63,6 +67,33 @@ impl ServerHandler for Server {
     }
 }
 
+/// `line` with U+FFFD for each lone surrogate, which the SDK would pass over without an answer.
+fn mended(line: Vec<u8>) -> Vec<u8> {
+    let Some(tape) = serde_json::from_slice::<serde_json::Value>(&line)
+        .is_err()
+        .then(|| Tape::of(&line).ok())
+        .flatten()
+    else {
+        return line;
+    };
+    // Written again, it has no other surrogate escaped.
+    let lone = regex::bytes::Regex::new(r"\\ud[89a-f][0-9a-f]{2}").expect("the pattern is sound");
+    lone.replace_all(write::to_string(tape.root()).as_bytes(), br"\ufffd").into_owned()
+}
+
+/// Standard input, a mended line at a time.
+fn input() -> impl AsyncRead {
+    let ((reader, mut writer), runtime) =
+        (tokio::io::duplex(64 << 10), tokio::runtime::Handle::current());
+    std::thread::spawn(move || {
+        let mut lines = std::io::stdin().lock().split(b'\n').map_while(Result::ok);
+        lines.try_for_each(|line| {
+            runtime.block_on(writer.write_all(&[mended(line), b"\n".into()].concat()))
+        })
+    });
+    reader
+}
+
 /// Serves until the input ends.
 pub(crate) fn serve(asker: Asker) -> Outcome {
     let failure = |cause: &dyn std::fmt::Display| Failure::at("mcp", cause);
@@ -71,7 +102,7 @@ pub(crate) fn serve(asker: Asker) -> Outcome {
         .build()
         .map_err(|it| failure(&it))?;
     let served = runtime.block_on(async {
-        match Server(Arc::new(asker)).serve(rmcp::transport::stdio()).await {
+        match Server(Arc::new(asker)).serve((input(), tokio::io::stdout())).await {
             Ok(service) => service.waiting().await.map(drop).map_err(|it| failure(&it)),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(failure(&error)),

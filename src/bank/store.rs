@@ -77,7 +77,8 @@ impl Writer {
         if input.state.schema.as_ref().is_some_and(|held| *held != layout.id) {
             let cause =
                 format!("the input {} was stored under another schema", quoted(&input.name));
-            let advice = "use the one that `living-memory schema` prints, or a new name with --as";
+            let advice =
+                "use the one that `living-memory schema BANK` prints, or a new name with --as";
             return Err(Failure::at(self.root.display(), format_args!("{cause}; {advice}")));
         }
         source.resume(input, layout)?;

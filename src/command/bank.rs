@@ -29,7 +29,7 @@ pub(super) fn rebuild(root: &Path, name: &str, values: Range<u64>) -> Outcome {
     if let inexact @ 1.. = input.inexact().iter().map(overlap).sum() {
         let count = counted(inexact, "value");
         console::say(format_args!(
-            "{count} were stored by the Python package, and come back only as far as their sheets allow"
+            "the Python package stored {count} of these, and what it stored comes back only as far as the sheets allow"
         ));
     }
     let mut rebuilder = input.rebuild(&integrations::layout_of(&input)?, values)?;

@@ -36,6 +36,21 @@ fn describe(Install { client, setup, home }: &Install) -> Outcome {
         "- register the MCP server living-memory in {}",
         client.state.path.display()
     ));
+    if let Some(earlier) = &client.setup {
+        if earlier.records() && !setup.records() {
+            lines.push(format!("- stop recording requests in {}", earlier.folder.display()));
+        } else if earlier.keep_files && !setup.keep_files {
+            lines.push(
+                "- stop keeping the raw request files, unless you ask for that again (-k)".into(),
+            );
+        }
+        if let Some(left) =
+            earlier.reader.dialect.home_of(&earlier.bank).filter(|it| it != home && it.exists())
+        {
+            let (left, home) = (left.display(), home.display());
+            lines.push(format!("\nWhat is stored in {left} stays there, out of the reach of search and forget. To take it along, first move that folder to {home}."));
+        }
+    }
     if setup.reader.dialect.home_of(&setup.bank).is_none() {
         lines.push(format!(
             "\nThat bank is kept from the earlier install. Search reads only the banks in {}.",
@@ -45,7 +60,7 @@ fn describe(Install { client, setup, home }: &Install) -> Outcome {
     lines.push(
         "\nThe bank holds whatever your conversations held, secrets too, as plain text.".into(),
     );
-    lines.push(format!("Documents is often synced to a cloud. To keep the memory elsewhere, set {} and run this again.\n", home::VARIABLE));
+    lines.push(format!("Documents is often synced to a cloud. To keep the memory elsewhere, move it, set {} to its new place and run this again.\n", home::VARIABLE));
     lines.iter().flat_map(|it| it.split('\n')).try_for_each(tell)
 }
 
@@ -103,6 +118,11 @@ pub(super) fn uninstall(yes: bool) -> Outcome {
     if !yes && !console::need_terminal().and_then(|()| confirm("Proceed?"))? {
         return tell("Nothing was changed.");
     }
+    client
+        .state
+        .fault
+        .iter()
+        .for_each(|it| console::say(format_args!("{it}; the server stays registered there")));
     client.uninstall()?;
     tell("Uninstalled. Conversations that are open go on as before until they end.")
 }

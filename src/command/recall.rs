@@ -246,13 +246,19 @@ pub(super) fn forget(args: &Forget) -> Outcome {
             (forgetting, what)
         }
     };
-    if !(forgetting.sessions.is_empty() && forgetting.facts.is_empty()) {
+    let is_empty = forgetting.sessions.is_empty() && forgetting.facts.is_empty();
+    let mut forks = Vec::new();
+    if !is_empty {
         if !args.yes
             && !console::need_terminal()
                 .and_then(|()| console::confirm(&format!("Delete {what} for good?")))?
         {
             return tell("Nothing was changed.");
         }
+        forks = Index::answer(&memory, &Progress::of_indexing(), |index| {
+            index.forks_of(&forgetting.sessions)
+        })
+        .unwrap_or_default();
         forgetting.begin(&home)?;
         self::memory()?;
     }
@@ -260,10 +266,18 @@ pub(super) fn forget(args: &Forget) -> Outcome {
         "Claude Code's own transcripts, your backups, and what other conversations quoted";
     if args.json {
         return console::print_json(
-            &json!({"sessions": forgetting.sessions, "facts": !forgetting.facts.is_empty(), "may_remain": remains}),
+            &json!({"sessions": forgetting.sessions, "facts": !forgetting.facts.is_empty(), "forks": forks, "may_remain": remains}),
         );
     }
+    if is_empty {
+        return tell(format_args!("Nothing was forgotten: there are {what}."));
+    }
     tell(format_args!("Forgot {what}."))?;
+    forks.iter().try_for_each(|fork| {
+        tell(format_args!(
+            "The fork {fork} has a copy of its beginning; forget that one too to be rid of it."
+        ))
+    })?;
     tell(format_args!("These may still hold the text: {remains}."))
 }
 

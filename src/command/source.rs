@@ -39,7 +39,9 @@ impl JsonSource {
     /// The schema of `--schema`, else the one beside the file.
     fn given(&self) -> Outcome<Option<Layout>> {
         let beside = self.origin.path.as_ref().map(|path| json::sibling(path, "schema.json"));
-        let Some(path) = self.schema.clone().or(beside.filter(|path| path.exists())) else {
+        let Some(path) =
+            self.schema.clone().or(beside.filter(|path| path.exists() && !is_output(path)))
+        else {
             return Ok(None);
         };
         let text = titled(json::read_whole(&path)?, &self.name);
@@ -132,4 +134,12 @@ fn titled(mut schema: Vec<u8>, name: &str) -> Vec<u8> {
         None => {}
     }
     schema
+}
+
+/// Whether standard output goes to `path`, as when a schema is being saved beside its values.
+fn is_output(path: &Path) -> bool {
+    let (out, file) = (rustix::fs::fstat(std::io::stdout()), rustix::fs::stat(path));
+    out.ok()
+        .zip(file.ok())
+        .is_some_and(|(out, file)| (out.st_dev, out.st_ino) == (file.st_dev, file.st_ino))
 }

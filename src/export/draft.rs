@@ -1,7 +1,7 @@
 //! Writing OUTPUT whole or not at all. It is made in a hidden folder beside its place, and renamed.
 
 use std::fs::{self, File, Permissions};
-use std::io;
+use std::io::{self, Read};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
@@ -27,9 +27,57 @@ fn entries(folder: &Path) -> impl Iterator<Item = fs::DirEntry> + use<> {
     fs::read_dir(folder).into_iter().flatten().flatten()
 }
 
+/// The tables in a folder, each by its name and with whether it has a parent.
+fn tables(folder: &Path) -> Vec<(String, bool)> {
+    let table = |entry: fs::DirEntry| {
+        let name = entry.file_name().to_str()?.strip_suffix(".csv")?.to_owned();
+        let mut head = Vec::new();
+        entry
+            .file_type()
+            .ok()
+            .filter(|it| it.is_file())
+            .and_then(|_| File::open(entry.path()).ok())?
+            .take(64)
+            .read_to_end(&mut head)
+            .ok()?;
+        let rest = head.strip_prefix(b"_input,").unwrap_or(&head).strip_prefix(b"_input value")?;
+        Some((name, rest.starts_with(b",_instance,_parent,")))
+    };
+    entries(folder).filter_map(table).collect()
+}
+
+/// The child tables in `target` that an earlier export of the same values wrote and `draft` lacks.
+/// They would join to the wrong rows.
+fn stale(draft: &Path, target: &Path) -> Vec<PathBuf> {
+    let (new, old) = (tables(draft), tables(target));
+    let is_new = |name: &String| new.iter().any(|it| it.0 == *name);
+    let roots = || old.iter().filter(|it| !it.1).map(|it| &it.0);
+    let is_stale = |name: &String| match roots()
+        .filter(|root| name.starts_with(&format!("{root}.")))
+        .max_by_key(|it| it.len())
+    {
+        Some(root) => is_new(root),
+        None => roots().all(is_new),
+    };
+    old.iter()
+        .filter(|(name, is_child)| *is_child && !is_new(name) && is_stale(name))
+        .map(|it| target.join(format!("{}.csv", it.0)))
+        .collect()
+}
+
 impl Destination<'_> {
     /// Refuses to replace what may not be replaced.
     pub(crate) fn check(&self) -> Outcome {
+        let target = canonical(self.path);
+        if target.ancestors().any(|it| Bank::is_at(it) && it.join(".inputs").exists()) {
+            return Err(Failure::at(
+                self.path.display(),
+                "it is a bank, or inside one; name another place",
+            ));
+        }
+        target
+            .parent()
+            .map_or(Ok(()), |around| around.read_dir().map(drop).doing("write into", around))?;
         let Ok(held) = self.path.metadata() else { return Ok(()) };
         let cause = match self.kind {
             Kind::Sqlite if !held.is_file() => {
@@ -38,7 +86,7 @@ impl Destination<'_> {
             Kind::Csv { .. } if !held.is_dir() => {
                 "it is not a folder, and --to=csv writes one; name another"
             }
-            Kind::Csv { .. } if Bank::is_at(self.path) => "it is a bank; name another folder",
+
             Kind::Csv { .. } if entries(self.path).next().is_none() => return Ok(()),
             _ if self.force => return Ok(()),
             _ => "it exists; name another, or add --force to replace it",
@@ -103,9 +151,11 @@ impl<'a> Draft<'a> {
         if entries(&draft).any(|file| target.join(file.file_name()).is_dir()) {
             return Err(io::Error::other("a folder in it has the name of a table"));
         }
+        let stale = stale(&draft, target);
         entries(&draft)
             .collect::<Vec<_>>()
             .iter()
-            .try_for_each(|file| fs::rename(file.path(), target.join(file.file_name())))
+            .try_for_each(|file| fs::rename(file.path(), target.join(file.file_name())))?;
+        stale.iter().try_for_each(fs::remove_file)
     }
 }

@@ -138,9 +138,10 @@ impl Builder {
             if let Some(types) = nullable.filter(|_| !taken.is_some_and(|taken| taken.holds(name)))
             {
                 let column = self.column(property, &own, types, owner)?;
-                let slot = (types != property.types())
-                    .then(|| self.property(property, &owner.label.join(&own)))
-                    .transpose()?;
+                let slot = (self.is_listed(property)
+                    && property.types() & Types::SCALARS != property.types())
+                .then(|| self.property(property, &owner.label.join(&own)))
+                .transpose()?;
                 targets.push((
                     Name::new(name),
                     slot.map_or(Target::Column(column), |it| {

@@ -18,9 +18,19 @@ impl Builder {
 
     /// The types of the column that a property gets, if the sheets would give it none.
     pub(super) fn nullable_column(&self, property: Sub<'_>, is_required: bool) -> Option<Types> {
-        let (types, scalars) = (property.types(), property.types() & Types::SCALARS);
-        let is_scalar =
-            types == scalars && types != Types::NONE && !(is_required && types.count() == 1);
+        let allowed = property.resolved().node;
+        let listed = allowed
+            .get("const")
+            .map(|it| vec![it])
+            .or_else(|| Some(allowed.get("enum")?.children().collect()));
+        let listed = listed.map_or(Types::ALL, |it| {
+            it.iter().fold(Types::NONE, |types, it| types | Types::of(it.of_type()))
+        });
+        let (types, scalars) =
+            (property.types() & listed, property.types() & listed & Types::SCALARS);
+        let is_scalar = types == scalars
+            && types != Types::NONE
+            && !(is_required && property.types().count() == 1);
         let is_mixed =
             self.is_listed(property) && scalars != Types::NONE && scalars != Types::of(Type::Null);
         (self.purpose == Purpose::Queries && (is_scalar || is_mixed)).then_some(scalars)

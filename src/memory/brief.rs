@@ -50,6 +50,14 @@ impl Sheet {
         self.left_out == 0
     }
 
+    /// Leaves out its last records, until it takes at most `limit` units.
+    pub(crate) fn shrink_to(&mut self, limit: usize) {
+        while units(&self.text()) > limit {
+            self.records.pop();
+            self.left_out += 1;
+        }
+    }
+
     /// Nothing, if it has no records.
     pub(crate) fn text(&self) -> String {
         if self.records.is_empty() {

@@ -7,12 +7,14 @@ use regex::bytes::{Regex, RegexBuilder};
 
 const MASK: &str = "[masked]";
 
-/// Shapes that are a secret from end to end. Only a prefix that words end in asks for a boundary,
-/// since a token may follow an escape such as `\n`.
+/// Shapes that are a secret from end to end. The lines of a private key may each follow a prefix,
+/// as in a diff, and its beginning or its end may be cut off. Only a token's prefix that words end
+/// in asks for a boundary, since a token may follow an escape such as `\n`.
 const WHOLE: &str = r"
     -----BEGIN[A-Z0-9\x20]*PRIVATE\x20KEY[A-Z\x20]*-----
-        (?: (?:[^-]|-[^-])* -----END[A-Z0-9\x20]*----- | (?:(?:\s|\\[nr]|\d{1,5}\s)*[A-Za-z0-9+/=]{16,})* )
-  | (?:[A-Za-z0-9+/=]{16,}(?:\s|\\[nr])+)+ (?:[A-Za-z0-9+/=]+(?:\s|\\[nr])+)? -----END[A-Z0-9\x20]*PRIVATE\x20KEY[A-Z\x20]*-----
+        (?: (?:[^-]|-{1,4}[^-])* -+----END[A-Z0-9\x20]*-----
+          | (?: (?:\s|\\[nr])*[A-Za-z0-9+/=]{16,} | \r?\n[^\n]*[A-Za-z0-9+/=]{48} )* )
+  | (?:[A-Za-z0-9+/=]{48}[^\n]*\n[^\n]*?)+ (?:\n[^\n]*?)? -----END[A-Z0-9\x20]*PRIVATE\x20KEY[A-Z\x20]*-----
   | eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*
   | (?:sk-(?:ant|proj|svcacct|admin|or)-|glpat-|gl(?:rt|dt|ptt)-|github_pat_|pypi-AgE|ya29\.|GOCSPX-|dckr_pat_|hvs\.)[\w-]{16,}
   | \bsk-[A-Za-z0-9_]{20,}[\w-]*
@@ -22,15 +24,18 @@ const WHOLE: &str = r"
   | (?:AKIA|ASIA)[A-Z0-9]{16,} | AIza[\w-]{30,} | SG\.[\w-]{16,}\.[\w-]{16,} | AGE-SECRET-KEY-1[A-Z0-9]{50,}
   | hooks\.slack\.com/services/[\w/]{20,}";
 
-/// Shapes in which the group is the secret.
+/// Shapes in which the group is the secret. Digits before a path are a port, and no password.
 const INSIDE: &str = r#"
-    ://[^\s/:"'<>]*:([^\s/"<>]+)@
+    ://[^\s/:"'<>]*:( \d+ | \d*[^\s\d/?\#"<>@][^\s"<>@]*(?:@[^\s"<>/@]*)* )@
+  | ://([\w-]{20,})@
   | (?i:authorization)["']?\s*[:=]\s*["']?(?i:basic|bearer|token)\x20+([\w.~+/=-]{8,})
-  | \bBearer\x20+([\w.~+/=-]{20,})"#;
+  | \bBearer\x20+([\w.~+/=-]{20,})
+  | --(?:password|token|api-key|secret)\x20+["']?([A-Za-z]*[0-9!@\#%^*][^\s"']*)
+  | \bcurl\b[^\n]*\x20(?:-u|--user)\x20*["']?[\w.@-]+:([^\s"'$]+)"#;
 
 /// A name, a sign and a value, which is judged by [`is_secret`].
 const ASSIGNED: &str = r#"
-    (?i:(pass(?:word|wd|phrase)|_pwd|_pass) | token | secret | (?:api|access|secret|private|auth)[_-]?key)
+    (?i:(pass(?:word|wd|phrase)|_pwd|_pass|;\x20?pwd) | token | secret | (?:api|access|account|secret|private|auth)[_-]?key(?:_base)?)
     (\\?["']?[\x20\t]*(?::=|=>|[=:])[\x20\t]*)
     (?: \\"([^"\n\\]+) | "((?:[^"\n\\]|\\.)+) | '([^'\n]+) | ([^\s"'`&;,=\\][^\s"'`&;,]*) )"#;
 
@@ -57,33 +62,44 @@ fn is_secret(value: &str, sign: &str, is_quoted: bool, is_password: bool) -> boo
         "the",
         "a",
         "required",
-        "optional",
+        "option",
     ];
+    let has_digit = value.contains(|it: char| it.is_ascii_digit());
     let is_word = |byte: u8| byte.is_ascii_alphabetic() || b"_.:".contains(&byte);
-    let head = &value[..value.bytes().take_while(|&byte| is_word(byte)).count()];
-    let is_variable = value.starts_with("${")
-        || value.starts_with("$(")
-        || value.strip_prefix('$').is_some_and(|it| it.bytes().all(is_word));
-    if is_variable || value.starts_with(['{', '<']) || value.starts_with(MASK) {
+    let is_variable = value
+        .strip_prefix('$')
+        .is_some_and(|it| it.starts_with(['{', '(']) || it.bytes().all(is_word));
+    if is_variable || (value.starts_with(['{', '<']) && !has_digit) || value.starts_with(MASK) {
         return false;
     }
-    let rest = &value[head.len()..];
-    let is_code = (rest.starts_with(['(', '[', '<']) && !head.is_empty())
-        || (WORDS.contains(&head.to_ascii_lowercase().as_str())
-            && !rest.contains(char::is_alphanumeric));
-    let looks_random = value.len() >= 8 && value.contains(|it: char| it.is_ascii_digit());
-    match is_quoted {
-        true => is_password || sign.contains('=') || value.len() >= 8,
-        false => {
-            !is_code && (sign == "=" || looks_random || (is_password && !head.contains(['.', '_'])))
-        }
+    if is_quoted {
+        return is_password || sign.contains('=') || value.len() >= 8;
     }
+    let (head, rest) = value.split_at(value.bytes().take_while(|&byte| is_word(byte)).count());
+    let is_path = head.trim_end_matches(['.', ':']).contains(['_', '.', ':']);
+    let is_call = rest.starts_with(['(', '[', '<']) && (is_path || !has_digit);
+    let is_plain = WORDS.contains(&head.to_ascii_lowercase().as_str())
+        && rest.chars().all(|it| ")]}>".contains(it));
+    let is_camel = head.starts_with(char::is_lowercase) && head.contains(char::is_uppercase);
+    let looks_random = (value.len() >= 8 && has_digit)
+        || (head.len() >= 16 && !is_path && (!is_camel || sign.contains(':')));
+    !is_call && !is_plain && (sign == "=" || looks_random || (is_password && !is_path))
 }
 
-/// `text` with each secret replaced by [`MASK`].
-pub(crate) fn masked(text: String) -> String {
+/// How much of `rest` still belongs to the password before it, which a comma or a semicolon ends
+/// only before a space or the next assignment.
+fn more_of_password(rest: &str) -> usize {
+    let word = rest
+        .split(|it: char| it.is_whitespace() || "\"'`&".contains(it))
+        .next()
+        .unwrap_or_default();
+    let pieces = word.split([',', ';']).skip(1);
+    pieces.take_while(|it| !it.is_empty() && !it.contains('=')).map(|it| it.len() + 1).sum()
+}
+
+fn spans(text: &str) -> Vec<Range<usize>> {
     let ([whole, inside, assigned], bytes) = (&*PATTERNS, text.as_bytes());
-    let mut spans: Vec<Range<usize>> = whole.find_iter(bytes).map(|it| it.range()).collect();
+    let mut spans: Vec<_> = whole.find_iter(bytes).map(|it| it.range()).collect();
     spans.extend(
         inside
             .captures_iter(bytes)
@@ -92,9 +108,18 @@ pub(crate) fn masked(text: String) -> String {
     spans.extend(assigned.captures_iter(bytes).filter_map(|it| {
         let (sign, value) = (it.get(2)?.range(), it.iter().skip(3).flatten().next()?.range());
         let (is_quoted, is_password) = (it.get(6).is_none(), it.get(1).is_some());
+        let more =
+            if is_password && !is_quoted { more_of_password(text.get(value.end..)?) } else { 0 };
+        let value = value.start..value.end + more;
         is_secret(text.get(value.clone())?, text.get(sign)?, is_quoted, is_password)
             .then_some(value)
     }));
+    spans
+}
+
+/// `text` with each secret replaced by [`MASK`].
+pub(crate) fn masked(text: String) -> String {
+    let mut spans = spans(&text);
     if spans.is_empty() {
         return text;
     }
@@ -111,14 +136,14 @@ pub(crate) fn masked(text: String) -> String {
 
 /// The value of a fact, which is a secret also if its key says so.
 pub(crate) fn masked_value(key: &str, value: &str) -> String {
-    let name = key
-        .rsplit(|it: char| !it.is_ascii_alphanumeric() && it != '_')
-        .next()
-        .unwrap_or_default()
-        .to_owned()
-        + ": ";
-    match masked(format!("{name}{value}")).strip_prefix(&name) {
-        Some(value) if !value.contains(' ') => value.into(),
+    let assignment = format!("{key}='x'");
+    let named = PATTERNS[2]
+        .captures_iter(assignment.as_bytes())
+        .find(|it| it.get(2).is_some_and(|sign| sign.start() == key.len()));
+    match named {
+        Some(name) if name.get(1).is_some() || (value.len() >= 8 && !value.contains(' ')) => {
+            MASK.into()
+        }
         _ => masked(value.into()),
     }
 }

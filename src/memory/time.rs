@@ -58,6 +58,12 @@ pub(crate) enum Until {
 
 impl Until {
     pub(crate) fn parse(text: &str) -> Result<Self, String> {
+        if text.strip_suffix(['m', 'M']).is_some_and(|it| it.trim().parse::<u64>().is_ok()) {
+            return Err(format!(
+                "{} can be read two ways; write {text}o for months or {text}in for minutes",
+                quoted(text)
+            ));
+        }
         When::parse(text).map(Self::At).or_else(|why| {
             text.parse()
                 .map(Self::After)

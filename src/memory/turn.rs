@@ -31,7 +31,7 @@ impl Role {
 pub(crate) enum Speech {
     /// `call` is the id of the tool call that it makes or answers.
     Text { role: Role, text: String, call: Option<String> },
-    /// The id of a call that asks this program. Neither it nor its result is a turn.
+    /// The id of a call that asks this program. Its result is no turn.
     OwnCall(String),
     /// Follows a call that starts a subagent, with its id. Its result may only quote that one's last turn.
     Delegation(String),

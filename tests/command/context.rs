@@ -207,3 +207,39 @@ fn a_failure_to_store_is_told_until_it_is_over() {
             && sheet(&claude.start("four", "app"), "problems").is_empty()
     );
 }
+
+#[test]
+fn only_a_command_that_asks_the_memory_loses_its_result() {
+    let claude = Claude::new();
+    let cases = [
+        ("living-memory sessions; echo done", 0),
+        ("cd x && A=1 '/opt/my bin/living-memory'  search a 2>&1 | head", 0),
+        ("echo \"$(living-memory show s)\"", 0),
+        ("living-memory fact list && cargo test", 1),
+        ("git commit -m \"Make living-memory search faster\"", 2),
+        ("living-memory export a.json a.db", 2),
+    ];
+    for (number, (command, _)) in cases.iter().enumerate() {
+        claude.transcribe(
+            &format!("s{number}"),
+            "app",
+            &tool("t", "Bash", json!({"command": command}), "output"),
+        );
+    }
+    claude.out(&["import"]);
+    for (number, (command, turns)) in cases.into_iter().enumerate() {
+        assert_eq!(claude.turns(&format!("s{number}")).len(), turns, "{command}");
+    }
+}
+
+#[test]
+fn a_damaged_conversation_is_told_of() {
+    let claude = Claude::new();
+    claude.out(&["--install=claude-code", "--yes"]);
+    converse(&claude, "one", "app", "Which database?", "PostgreSQL.");
+    claude.write(&claude.holding(BANK, "PostgreSQL.")[0], "cut");
+    assert!(
+        claude.run(&["status"]).out.contains("damaged")
+            && sheet(&claude.start("two", "app"), "problems")[0][0].contains("damaged")
+    );
+}

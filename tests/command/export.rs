@@ -202,19 +202,22 @@ fn inputs_of_one_schema_share_tables() {
     let kind =
         json!({"type": "object", "required": ["k"], "properties": {"k": {"type": "integer"}}});
     let part = json!({"type": "object", "anyOf": [{"$ref": "#/definitions/kind"}]});
-    let properties = json!({"note": {"type": ["string", "null"]}, "a": part, "b": part});
+    let properties = json!({"note": {"type": ["string", "null"]}, "a": part, "b": part, "size": {"enum": ["s", 1]}});
     scratch.write("s.json", json!({"title": "t", "type": "object", "required": ["a", "b"], "properties": properties, "definitions": {"kind": kind}}).to_string());
     for name in ["one", "two"] {
         scratch.feed(
             &["--schema=s.json", "--as", name, "-", "bank"],
-            r#"{"note":"x\ny","a":{"k":1},"b":{"k":2},"more":true}"#,
+            r#"{"note":"x\ny","a":{"k":1},"b":{"k":2},"more":true,"size":"s"}"#,
         );
     }
     assert_eq!(
         scratch.out(&["export", "bank", "out.db"]),
         "out.db: 3 tables, with these rows\n2  t\n4  kind\n2  _instances\n"
     );
-    assert_eq!(query(&scratch, "SELECT * FROM t"), json!([["one", 0, "x\ny"], ["two", 0, "x\ny"]]));
+    assert_eq!(
+        query(&scratch, "SELECT * FROM t"),
+        json!([["one", 0, "x\ny", "s"], ["two", 0, "x\ny", "s"]])
+    );
     scratch.out(&["export", "bank", "out.db", "--input=two", "--force"]);
     assert_eq!(
         query(&scratch, "SELECT _input, _pointer, _type, _value FROM _instances"),
@@ -224,7 +227,7 @@ fn inputs_of_one_schema_share_tables() {
 
 #[test]
 fn output_is_written_whole_or_not_at_all() {
-    let scratch = exported(&["{\"a\":1}"]);
+    let scratch = exported(&["{\"a\":1,\"list\":[1]}"]);
     scratch.write("out/notes.txt", "mine").write("bad.jsonl", "{\"a\":2}\n{\"a\":\"x\"}\n");
     scratch.write("bad.schema.json", r#"{"properties": {"a": {"type": "integer"}}}"#);
     let mut zipped = flate2::write::GzEncoder::new(Vec::new(), Default::default());
@@ -255,5 +258,11 @@ fn output_is_written_whole_or_not_at_all() {
         [scratch.read("out/v.csv"), scratch.read("out/notes.txt")],
         ["_input value,b\n0,5\n", "mine"]
     );
-    assert!(!scratch.path(".living-memory-export-x").exists());
+    assert!(
+        !scratch.path(".living-memory-export-x").exists()
+            && !scratch.path("out/v.list.csv").exists()
+    );
+    scratch
+        .run(&["export", "v.jsonl", "v.mtsv/.inputs", "--to=sqlite", "--force"])
+        .refused("inside one");
 }

@@ -78,12 +78,13 @@ fn of_sixteen_writers_one_wins_and_a_repeat_adds_nothing() {
 #[test]
 fn bad_input_is_refused_before_anything_is_written() {
     let claude = Claude::new();
-    let cases: [(&[&str], &str); 10] = [
+    let cases: [(&[&str], &str); 11] = [
         (&["set", "", "v", "--source=s"], "key is empty"),
         (&["set", "k", " ", "--source=s"], "value is empty"),
         (&["set", "k", "v", "--source="], "source is empty"),
         (&["set", "k", "v", "--source=s", "--owner="], "--owner"),
         (&["list", "--owner="], "--owner"),
+        (&["set", "k", "v", "--source=s", "--until=1m"], "1mo"),
         (
             &["set", "k", "v", "--source=s", "--since=2020-01-02", "--until=2020-01-02"],
             "not after since",

@@ -140,3 +140,53 @@ fn standard_input_needs_no_schema_either() {
         ("_input value,id\n0,1\n1,2\n", 0)
     );
 }
+
+#[test]
+fn keep_going_never_takes_a_piece_of_a_broken_text_for_a_value() {
+    let scratch = Scratch::new();
+    for (name, text) in [
+        ("a.json", "{\"a\":0,\n{\"a\":1}\n"),
+        ("b.json", "{\"a\":1}\nERROR 500 \"x\"\n"),
+        ("c.jsonl", "{\n\"l\": [\n2\n]}\n"),
+    ] {
+        scratch.write(name, text).run(&["--keep-going", name, "bank"]).refused("--from=");
+    }
+    assert!(!scratch.path("bank").exists());
+    let ran = scratch.write("d.json", "[\n{\"a\":1},\n{\"a\":NaN},\n{\"a\":3}\n]").run(&[
+        "--keep-going",
+        "d.json",
+        "-",
+    ]);
+    assert!(ran.said.contains("d.json:3") && ran.out.ends_with("0\t1\n1\t3\n"), "{ran:?}");
+}
+
+#[test]
+fn maps_are_found_in_one_document_and_fields_outlast_an_odd_one() {
+    let scratch = Scratch::new();
+    let map = |count: usize, entry: &dyn Fn(usize) -> (String, Value)| {
+        (0..count).map(entry).collect::<Value>()
+    };
+    let name = |n: usize| {
+        format!("{}{}", char::from(b'a' + n as u8 / 26), char::from(b'a' + n as u8 % 26))
+    };
+    let document = json!({
+        "stock": map(300, &|n| (format!("SKU-{n}"), json!(1))),
+        "friends": map(30, &|n| (format!("user_{n}"), if n == 7 { Value::Null } else { json!(["a"]) })),
+        "people": map(20, &|n| (name(n), json!({"age": n}))),
+        "packages": map(120, &|n| (name(n), json!({name(n % 40): 1}))),
+    });
+    let inferred = schema(&scratch, &[document.to_string()]);
+    assert!(
+        inferred["properties"].as_object().unwrap().values().all(|it| it["properties"].is_null()),
+        "{inferred}"
+    );
+
+    let mut values = vec![json!({"id": 1, "email": "e"}).to_string(); 5];
+    values.push(map(5000, &|n| (n.to_string(), json!(1))).to_string());
+    assert_eq!(schema(&scratch, &values)["properties"].as_object().unwrap().len(), 2);
+    crate::scratch::finish(&mut scratch.shell(r#""$0" schema v.jsonl > v.schema.json"#), "");
+    assert_eq!(
+        serde_json::from_str::<Value>(&scratch.read("v.schema.json")).unwrap()["title"],
+        "v"
+    );
+}

@@ -144,3 +144,40 @@ fn the_home_and_the_path_of_the_program_are_kept() {
     std::fs::remove_file(claude.path("bin/living-memory")).unwrap();
     assert!(claude.run(&["status"]).out.contains("does not exist"));
 }
+
+#[test]
+fn a_new_home_does_not_wait_for_what_the_old_one_stored() {
+    let claude = Claude::new();
+    claude.out(&INSTALL);
+    claude.record("s", &[user("one")], "1");
+    claude.stored();
+    assert!(
+        finish(claude.command(&INSTALL).env("LIVING_MEMORY_HOME", claude.path("new")), "")
+            .out
+            .contains("stays there")
+    );
+    claude.record("s", &[user("two")], "2");
+    assert_eq!(claude.run(&[RECORDING, "new/anthropic/claude_code/raw_api_bodies.mtsv"]).said, "");
+    assert_eq!(claude.turns("s"), ["two", "2"]);
+}
+
+#[test]
+fn status_names_a_changed_hook_and_a_broken_state_file() {
+    let claude = Claude::new();
+    claude.out(&INSTALL);
+    claude
+        .write(SETTINGS, claude.read(SETTINGS).replace("--add-context", "--add-contex"))
+        .write(".claude.json", "{");
+    let status = claude.run(&["status"]).out;
+    assert!(
+        status.contains("--add-contex=")
+            && status.contains(".claude.json:1")
+            && !status.contains("not installed"),
+        "{status}"
+    );
+    claude.out(&UNINSTALL);
+    assert_eq!(
+        (claude.path(SETTINGS).exists(), claude.read(".claude.json").as_str()),
+        (false, "{")
+    );
+}

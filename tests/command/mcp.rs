@@ -14,7 +14,7 @@ fn serve(claude: &Claude, args: &[&str], messages: &[Value]) -> Vec<Value> {
     input += "{\"jsonrpc\":\"2.0\",\"method\":\"notifications/initialized\"}\nnot json\n";
     for (id, mut message) in (1..).zip(messages.iter().cloned()) {
         (message["jsonrpc"], message["id"]) = ("2.0".into(), id.into());
-        input += &format!("{message}\n");
+        input += &format!("{message}\n").replace("HALF", r"\ud83e");
     }
     let ran = claude.feed(&[&["mcp"], args].concat(), &input);
     assert_eq!(ran.status, 0, "{}", ran.said);
@@ -72,6 +72,7 @@ fn it_keeps_to_the_project_of_its_process() {
 fn a_bad_argument_is_explained_and_the_server_goes_on() {
     let calls = [
         (call("search", json!({})), "query: it is required"),
+        (call("show", json!({"session": "HALF"})), "\u{fffd}"),
         (call("search", json!({"query": 7})), "must be a string"),
         (call("search", json!({"query": "a", "limit": -1})), "whole number"),
         (call("search", json!({"query": "a", "since": "03/04/2026"})), "2026-04-03"),

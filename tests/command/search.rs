@@ -154,6 +154,20 @@ fn secrets_are_in_the_bank_and_nowhere_else() {
         format!(r#"{{"api_key": "{body}"}}"#),
         format!("Authorization: Bearer {body}"),
         format!("password='a {body}'"),
+        format!(
+            "-----BEGIN EC PRIVATE KEY-----\n-{body}{body}\n-{body}\n------END EC PRIVATE KEY-----"
+        ),
+        format!("1→-----BEGIN OPENSSH PRIVATE KEY-----\n2→{body}{body}\nkey.pem-3-{body}{body}"),
+        format!("\n9→{body}{body}\n10→{body}{body}\n11→{body}\n12→-----END PRIVATE KEY-----"),
+        format!("password=Summer({body})"),
+        format!("password=a,{body};b"),
+        format!("password=\"{{{body}}}\""),
+        format!("postgres://u:p/{body}@host/db"),
+        format!("https://{body}@git.test/x"),
+        format!("SECRET_KEY_BASE={body}"),
+        format!("Server=db;Pwd={body};"),
+        format!("login --password {body}"),
+        format!("curl -s -u me:{body} host"),
     ];
     for (number, secret) in secrets.iter().enumerate() {
         let said = format!("deploy {hash} with {secret}");
@@ -164,7 +178,7 @@ fn secrets_are_in_the_bank_and_nowhere_else() {
             &[user(&said), call, result, assistant(&said)],
         );
     }
-    let code = "let token = next_token(); password: String, max_tokens=100, unexpected token: EOF, task-list-of-the-whole-working-week";
+    let code = "let token = next_token(); password: String, max_tokens=100, unexpected token: EOF, http://localhost:3000?email=a@b.test, task-list-of-the-whole-working-week";
     claude.said("code", code, "ok");
     let mut outs = vec![
         claude.start("now", "app"),
@@ -173,6 +187,9 @@ fn secrets_are_in_the_bank_and_nowhere_else() {
     ];
     outs.extend((0..secrets.len()).map(|number| claude.out(&["show", &format!("s{number}")])));
     outs.iter().for_each(|out| assert!(!out.contains(&body[..12]) && out.contains(hash), "{out}"));
+    assert!(!claude.search(&hash[..7]).is_empty() && !claude.search(&hash[..12]).is_empty());
+    claude.out(&["fact", "set", "db.password", "correct horse", "--source=me"]);
+    assert!(!(claude.out(&["search", "db"]) + &claude.start("later", "")).contains("horse"));
     assert!(claude.search(body).is_empty() && claude.turns("code")[0] == code);
     assert!(
         claude.holding(".cache", body).is_empty()

@@ -64,6 +64,10 @@ fn what_a_fork_copied_belongs_to_the_first_session() {
     claude.stored();
     assert_eq!(column(&claude.search("wombats"), "session"), ["z-first"]);
     assert_eq!((claude.turns("a-fork").len(), claude.turns("recorded-fork").len()), (1, 2));
+    assert_eq!(
+        claude.json(&["forget", "z-first", "--yes"])[0]["forks"],
+        json!(["a-fork", "recorded-fork"])
+    );
 }
 
 #[test]
@@ -107,4 +111,24 @@ fn a_session_whose_project_is_unknown_shows_only_under_all() {
     );
     claude.start("s", "app");
     assert_eq!(claude.json(&["search", "wombats", "--project=app"]).len(), 1);
+}
+
+#[test]
+fn a_command_of_the_users_own_is_the_turn_that_was_typed() {
+    let claude = Claude::new();
+    let typed = "<command-message>fix</command-message>\n<command-name>/fix</command-name>\n<command-args>the migration</command-args>";
+    let message = json!({"role": "user", "content": [text(typed)[0], text("Fix this well: the migration")[0]]});
+    let said = [
+        "/fix the migration",
+        "A <system-reminder> tag is closed by </system-reminder>.",
+        "SessionStart hook never fires, why?",
+    ];
+    claude.record("s", &[message, assistant(said[1]), user(said[2])], "");
+    claude.stored();
+    assert_eq!(claude.turns("s"), said);
+    let line = claude.transcript_lines("t", "app", &[json!({"role": "user", "content": typed})]);
+    claude
+        .write(".claude/projects/p/t.jsonl", line.replacen('{', r#"{"rowSource":"local","#, 1))
+        .out(&["import"]);
+    assert_eq!(claude.turns("t"), said[..1]);
 }

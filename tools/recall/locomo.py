@@ -17,7 +17,7 @@ from .home import Home
 
 def write(home: Home, project: Path, chat: talk.Json) -> dict[str, tuple[str, int]]:
     """Return each turn's session and number, by its LoCoMo id."""
-    found = {}
+    found: dict[str, tuple[str, int]] = {}
     for key in filter(re.compile(r"session_\d+").fullmatch, chat):
         session = str(uuid.uuid5(uuid.NAMESPACE_URL, project.name + key))
         began = datetime.strptime(chat[f"{key}_date_time"], "%I:%M %p on %d %B, %Y").replace(

@@ -2,12 +2,13 @@
 
 use std::borrow::Cow;
 
+use super::own_calls::{Recall, recall};
 use crate::json::{Node, Type};
+use crate::memory::MARK;
 use crate::memory::turn::{Role, Speech};
-use crate::memory::{MARK, PROGRAM};
 
 /// How user text that nobody typed begins.
-const UNTYPED: [&str; 17] = [
+const UNTYPED: [&str; 19] = [
     "<command-name>",
     "<command-message>",
     "<local-command-",
@@ -23,36 +24,51 @@ const UNTYPED: [&str; 17] = [
     "Caveat: The messages below were generated",
     "Base directory for this skill:",
     "Stop hook feedback:",
-    "SessionStart hook ",
-    "UserPromptSubmit hook ",
+    "SessionStart hook success:",
+    "SessionStart hook additional context:",
+    "UserPromptSubmit hook success:",
+    "UserPromptSubmit hook additional context:",
 ];
 /// What the client puts in place of something.
 const STAND_INS: [&str; 4] =
     ["Tool loaded.", "[Old tool result content cleared]", "(no content)", "No response requested."];
-/// The arguments with which this program prints from memory.
-const RECALLS: [&str; 11] = [
-    "search",
-    "show",
-    "sessions",
-    "requests",
-    "fact",
-    "rebuild",
-    "status",
-    "--filter",
-    "--new",
-    "--names",
-    "--add-context",
-];
 
 /// What each block of `content` says. `role` is that of its plain text; `None` leaves that out.
 pub(super) fn speech(content: Node<'_>, role: Option<Role>) -> Vec<Speech> {
     let blocks = if content.is(Type::Array) { content.children().collect() } else { vec![content] };
-    let delegation = |it: Node<'_>| {
-        let id =
-            it.text_of("id").filter(|_| matches!(it.text_of("name"), Some("Agent" | "Task")))?;
-        Some(Speech::Delegation(id.into()))
+    let (mut speech, mut is_expansion) = (Vec::new(), false);
+    for it in blocks {
+        let text = it.as_str().or(it.text_of("text")).unwrap_or_default();
+        // A request has the text that a command stands for after the command itself.
+        if std::mem::replace(&mut is_expansion, text.starts_with("<command-message>"))
+            && !text.is_empty()
+        {
+            continue;
+        }
+        let name = it
+            .text_of("name")
+            .filter(|_| it.text_of("type").is_some_and(|kind| kind.ends_with("tool_use")));
+        let recall = name.map_or(Recall::None, |name| recall(name, it.get("input")));
+        speech.extend(block(it, role).filter(|_| recall != Recall::Wholly));
+        match it.text_of("id").map(String::from) {
+            Some(id) if recall != Recall::None => speech.push(Speech::OwnCall(id)),
+            Some(id) if matches!(name, Some("Agent" | "Task")) => {
+                speech.push(Speech::Delegation(id))
+            }
+            _ => {}
+        }
+    }
+    speech
+}
+
+/// What was typed, if `text` is a command of the user's own or a skill. The client's built-in
+/// commands have their tags in another order.
+pub(super) fn command(text: &str) -> Option<String> {
+    let inside = |tag: &str| {
+        Some(text.split_once(&format!("<{tag}>"))?.1.rsplit_once(&format!("</{tag}>"))?.0)
     };
-    blocks.into_iter().flat_map(|it| [block(it, role), delegation(it)]).flatten().collect()
+    let name = text.starts_with("<command-message>").then(|| inside("command-name"))??;
+    Some(format!("{name} {}", inside("command-args").unwrap_or_default()))
 }
 
 fn block(block: Node<'_>, role: Option<Role>) -> Option<Speech> {
@@ -65,9 +81,6 @@ fn block(block: Node<'_>, role: Option<Role>) -> Option<Speech> {
             let (name, call) = (block.text_of("name").unwrap_or("tool"), block.text_of("id"));
             text.push_str(name);
             block.get("input").into_iter().for_each(|input| arguments(&mut text, input, ""));
-            if is_recall(name, block.get("input")) {
-                return Some(Speech::OwnCall(call?.into()));
-            }
             (Role::Tool, call)
         }
         _ if kind.ends_with("tool_result") => {
@@ -81,7 +94,11 @@ fn block(block: Node<'_>, role: Option<Role>) -> Option<Speech> {
             (if is_attached { Role::Tool } else { role? }, None)
         }
     };
-    let text = without_reminders(&text);
+    let text = match role {
+        Role::Assistant => text.as_str().into(),
+        Role::User => command(&text).map_or_else(|| without_reminders(&text), Cow::Owned),
+        Role::Tool => without_reminders(&text),
+    };
     let text = text.trim();
     let is_untyped = role == Role::User && !is_typed(text);
     let is_ours =
@@ -93,22 +110,6 @@ fn block(block: Node<'_>, role: Option<Role>) -> Option<Speech> {
 /// Whether a person may have typed this user text.
 pub(super) fn is_typed(text: &str) -> bool {
     !UNTYPED.iter().any(|start| text.trim_start().starts_with(start))
-}
-
-/// Whether a call asks this program for what it remembers.
-fn is_recall(tool: &str, input: Option<Node<'_>>) -> bool {
-    let command = input.and_then(|input| input.text_of("command")).unwrap_or_default();
-    let asks = |rest: &str| {
-        let mut words = rest.trim_start_matches(['"', '\'']).split(' ').skip(1);
-        let is_recall = |word: &str| RECALLS.contains(&word.split('=').next().unwrap_or_default());
-        words.clone().next().is_some_and(is_recall)
-            || words.any(|it| it.starts_with("--") && is_recall(it))
-    };
-    tool.strip_prefix("mcp__").is_some_and(|rest| rest.replace('_', "-").starts_with(PROGRAM))
-        || command
-            .split(PROGRAM)
-            .skip(1)
-            .any(|rest| rest.starts_with([' ', '"', '\'']) && asks(rest))
 }
 
 /// Members come in an order of their own, which is the same however they were stored.

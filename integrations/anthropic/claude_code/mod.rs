@@ -4,6 +4,7 @@ mod blocks;
 mod context;
 pub(crate) mod hook;
 pub(crate) mod install;
+mod own_calls;
 pub(crate) mod problems;
 pub(crate) mod raw_api_bodies;
 pub(crate) mod status;

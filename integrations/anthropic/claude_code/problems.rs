@@ -51,6 +51,13 @@ pub(super) fn of_failure(failure: &str) -> Problem {
     Problem::new(format!("storing failed, {failure}"), advice)
 }
 
+pub(super) fn of_unreadable(failure: &Failure) -> Problem {
+    Problem::new(
+        failure,
+        "until then that part of the memory is left out; `living-memory verify BANK` names each damaged file",
+    )
+}
+
 /// The reading of the recording that `bank` holds.
 pub(super) fn reading(bank: &Path) -> Reading {
     Bank { root: bank.into() }.reading().ok().flatten().unwrap_or_default()

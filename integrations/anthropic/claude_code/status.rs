@@ -87,7 +87,7 @@ impl Status {
         let memory =
             setup.as_ref().map_or_else(|| memory_at(&home), |it| it.reader.memory_around(&bank));
         if let Err(failure) = memory.and_then(|memory| status.look_at_memory(&memory)) {
-            status.problems.push(Problem::new(failure, "`living-memory verify BANK` says more"));
+            status.problems.push(problems::of_unreadable(&failure));
         }
         let reading = problems::reading(&bank);
         if setup.as_ref().is_none_or(Setup::records) {
@@ -122,8 +122,9 @@ impl Status {
         (self.reader, self.source) = (Some(setup.reader.dialect.name), Some(text(&setup.folder)));
         let mut complain =
             |problem: String, advice: &str| self.problems.push(Problem::new(problem, advice));
+        let again = format!("run `living-memory --install=claude-code{}`", setup.options());
         for event in EVENTS.iter().filter(|event| !client.has_hook(event)) {
-            complain(format!("{settings} lacks the {event} hook"), INSTALL);
+            complain(format!("{settings} lacks the {event} hook"), &again);
         }
         if !is_runnable(&setup.program) {
             complain(
@@ -131,7 +132,7 @@ impl Status {
                     "the hooks run {}, which does not exist or cannot be run",
                     setup.program.display()
                 ),
-                INSTALL,
+                &again,
             );
         }
         if setup.records() && client.variable() != Some(&setup.variable()) {
@@ -139,8 +140,24 @@ impl Status {
                 format!(
                     "{VARIABLE} in {settings} does not name the recording, so nothing is recorded"
                 ),
-                INSTALL,
+                &again,
             );
+        }
+        for argument in client.unknown_arguments() {
+            complain(
+                format!(
+                    "a hook in {settings} has the argument {argument}, which an install does not give"
+                ),
+                &again,
+            );
+        }
+        match &client.state.fault {
+            Some(fault) => complain(fault.to_string(), "the client cannot read it either"),
+            None if !client.has_server() => complain(
+                format!("the MCP server is not registered in {}", client.state.path.display()),
+                &again,
+            ),
+            None => {}
         }
         if client.turns_hooks_off() {
             complain(format!("disableAllHooks in {settings} turns the hooks off"), "take it out");
@@ -152,16 +169,17 @@ impl Status {
         let mut last = None;
         let mut values = |bank: &Bank, name: &str| {
             last = last.max(bank.time_of(name));
-            bank.listed(name).map(|input| input.values())
+            bank.listed(name).and_then(|input| input.check().map(|()| input.values()))
         };
+        let mut damage = Vec::new();
         for session in memory.sessions()? {
             self.sessions += 1;
-            self.values += session
-                .parts
-                .iter()
-                .map(|(shelf, name)| values(&shelf.bank, name))
-                .sum::<Outcome<u64>>()?;
+            for (shelf, name) in &session.parts {
+                values(&shelf.bank, name)
+                    .map_or_else(|it| damage.push(it), |count| self.values += count);
+            }
         }
+        self.problems.extend(damage.iter().take(10).map(problems::of_unreadable));
         self.last_stored =
             last.and_then(|it| Timestamp::try_from(it).ok()).map(|it| format!("{it:.0}"));
         if let Some(home) = &memory.home {
@@ -170,7 +188,7 @@ impl Status {
             self.fact_revisions = bank
                 .names()?
                 .iter()
-                .map(|name| Ok(bank.listed(name)?.values()))
+                .map(|name| bank.listed(name).and_then(|it| it.check().map(|()| it.values())))
                 .sum::<Outcome<u64>>()?;
             if !forget::unfinished(home).is_empty() {
                 self.problems.push(Problem::new(

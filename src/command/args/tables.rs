@@ -42,7 +42,7 @@ pub(crate) struct Export {
     /// What to write [default: by the extension of OUTPUT]
     #[arg(long, value_name = "FORMAT")]
     pub(crate) to: Option<Format>,
-    /// Replace OUTPUT; in a folder, only the files of the same names
+    /// Replace OUTPUT; in a folder, only the tables of an earlier export
     #[arg(long)]
     pub(crate) force: bool,
     /// In CSV, put no ' before a string that a spreadsheet would run as a formula

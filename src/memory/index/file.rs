@@ -13,14 +13,14 @@ use crate::failure::{Doing, Failure, Outcome};
 use crate::memory::{Memory, files, turn};
 
 /// Raise it when the same banks would give other turns, masks or tokens.
-const REVISION: &str = "1";
+const REVISION: &str = "2";
 
 const TABLES: &str = "
     CREATE TABLE stamps (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
     CREATE TABLE sessions (
         id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, project TEXT, stamp TEXT NOT NULL,
         turns INTEGER NOT NULL, words INTEGER NOT NULL, first INTEGER NOT NULL, last INTEGER NOT NULL,
-        digest INTEGER NOT NULL, borrows INTEGER NOT NULL);
+        digest INTEGER NOT NULL, origin INTEGER);
     CREATE INDEX sessions_by_project ON sessions (project, turns, words, first, last);
     CREATE TABLE turns (
         place INTEGER PRIMARY KEY, posting INTEGER NOT NULL, time INTEGER NOT NULL,

@@ -125,6 +125,19 @@ impl Index {
         entry.ok_or_else(|| Failure::at(quoted(prefix), "no such conversation").into())
     }
 
+    /// The keys of the other sessions that copied turns from one of these.
+    pub(crate) fn forks_of(&self, keys: &[String]) -> Indexed<Vec<String>> {
+        let mut select = self.db.prepare("SELECT fork.key, origin.key FROM sessions fork JOIN sessions origin ON origin.id = fork.origin")?;
+        let pairs = select
+            .query_map([], |row| row.try_into())?
+            .collect::<Result<Vec<(String, String)>, _>>()?;
+        Ok(pairs
+            .into_iter()
+            .filter(|(fork, origin)| keys.contains(origin) && !keys.contains(fork))
+            .map(|it| it.0)
+            .collect())
+    }
+
     pub(crate) fn scope(&self, project: Option<&str>) -> Indexed<Scope> {
         let sql =
             format!("SELECT id, turns, words, first, last FROM sessions WHERE {}", within(project));

@@ -173,36 +173,47 @@ impl Updater<'_> {
         if let Some(id) = id.optional()? {
             self.remove_turns(id)?;
             // What a fork copied from it is now the fork's own.
-            self.db.execute("UPDATE sessions SET stamp = '' WHERE borrows AND id > ?1", [id])?;
+            self.db.execute(
+                "UPDATE sessions SET stamp = '' WHERE origin IS NOT NULL AND id > ?1",
+                [id],
+            )?;
         }
         Ok(())
     }
 
-    /// Leaves out the turns that session `id` copied from an earlier one, as a fork does.
-    fn own(&self, id: i64, project: Option<&str>, turns: Vec<Turn>) -> Indexed<Vec<Turn>> {
+    /// Leaves out the turns that session `id` copied from an earlier one, as a fork does. Also
+    /// returns the session from which it copied last.
+    fn own(
+        &self,
+        id: i64,
+        project: Option<&str>,
+        turns: Vec<Turn>,
+    ) -> Indexed<(Vec<Turn>, Option<i64>)> {
         let mut earlier = self.db.prepare_cached(
-            "SELECT 1 FROM turns JOIN sessions ON sessions.id = place / ?5 WHERE hash = ?1 AND place < ?2
+            "SELECT id FROM turns JOIN sessions ON sessions.id = place / ?5 WHERE hash = ?1 AND place < ?2
              AND CASE WHEN ?3 IS NOT NULL THEN mark = ?3 ELSE project IS ?4 END",
         )?;
-        let (mut own, start) = (Vec::with_capacity(turns.len()), Place::new(id, 0).0);
+        let (mut own, mut origin, start) =
+            (Vec::with_capacity(turns.len()), None, Place::new(id, 0).0);
         for turn in turns {
             // The lines that a fork copies come before any of its own.
             let may_be_copy =
                 turn.novelty == Novelty::Repeated || (mark(&turn).is_some() && own.is_empty());
-            if !(may_be_copy
-                && earlier.exists(params![
-                    turn.hash as i64,
-                    start,
-                    mark(&turn),
-                    project,
-                    Place::new(1, 0).0
-                ])?)
-            {
-                own.push(turn);
+            let find = || {
+                earlier
+                    .query_row(
+                        params![turn.hash as i64, start, mark(&turn), project, Place::new(1, 0).0],
+                        |row| row.get(0),
+                    )
+                    .optional()
+            };
+            match may_be_copy.then(find).transpose()?.flatten() {
+                None => own.push(turn),
+                found => origin = found,
             }
         }
         own.truncate(Place::TURNS);
-        Ok(own)
+        Ok((own, origin))
     }
 
     /// Adds the turns that are new. If the earlier ones have changed, it adds them all again.
@@ -223,8 +234,7 @@ impl Updater<'_> {
         let (id, mut done, mut words, held_digest, is_in_place): (i64, i64, i64, i64, bool) =
             held.map_or_else(|| next().map(|id| (id, 0, 0, 0, true)), Ok)?;
 
-        let said = turns.len();
-        let turns = self.own(id, project, turns)?;
+        let (turns, origin) = self.own(id, project, turns)?;
         if !is_in_place || turns.get(..done as usize).map(digest) != Some(held_digest) {
             self.remove_turns(id)?;
             (done, words) = (0, 0);
@@ -264,7 +274,7 @@ impl Updater<'_> {
             first,
             last,
             digest(&turns),
-            said > turns.len()
+            origin
         ])?;
         Ok(())
     }

@@ -76,7 +76,9 @@ fn term(tokenizer: &mut Tokenizer, text: &str, word: &Word) -> Term {
         .rfind(['/', '\\'])
         .map(|at| all.partition_point(|it| it.start < word.span().start + at));
     let stand_in = tokens(&all[last.unwrap_or(0)..], last.map_or(all.len(), |_| 1));
-    let stand_ins = Vec::from_iter(Some(stand_in).filter(|it| all.len() > 1 && !it.is_empty()));
+    let stand_in = Some(stand_in).filter(|it| all.len() > 1 && !it.is_empty());
+    let stand_ins =
+        Vec::from_iter(stand_in.or_else(|| Some(vec![words::short_hash(typed)?.into()])));
     let is_mixed = typed.len() > 3
         && typed.contains(|it: char| it.is_ascii_digit())
         && typed.contains(|it: char| it.is_ascii_alphabetic());

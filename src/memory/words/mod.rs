@@ -83,6 +83,13 @@ pub(super) fn each_word(text: &str, mut each: impl FnMut(&Word)) {
     }
 }
 
+/// The first seven digits of a longer hash, which is how people name a commit.
+pub(super) fn short_hash(part: &str) -> Option<&str> {
+    let is_hash = part.len() > 7 && part.bytes().all(|it| matches!(it, b'0'..=b'9' | b'a'..=b'f'));
+    (is_hash && part.bytes().any(|it| it.is_ascii_digit()) && part.bytes().any(|it| it > b'9'))
+        .then(|| &part[..7])
+}
+
 /// Appends `text` without its letter case and accents.
 pub(super) fn fold(out: &mut String, text: &str) {
     if text.is_ascii() {
@@ -160,6 +167,9 @@ impl Tokenizer {
             for parts in word.parts.chunks(1).chain(word.parts.windows(2)).chain(humps) {
                 each(self.token(text, parts), parts[0].start..parts[parts.len() - 1].end);
             }
+            word.parts.iter().for_each(|part| {
+                short_hash(&text[part.clone()]).into_iter().for_each(|it| each(it, part.clone()))
+            });
         });
         count
     }

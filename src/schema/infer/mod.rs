@@ -35,12 +35,12 @@ fn type_keyword(types: Types) -> String {
 }
 
 impl Shape {
-    fn settle(&mut self) {
-        self.elements.iter_mut().for_each(|it| it.settle());
+    fn settle(&mut self, is_root: bool) {
+        self.elements.iter_mut().for_each(|it| it.settle(false));
         if let Some(object) = &mut self.object {
-            object.settle();
-            object.members.iter_mut().for_each(|(_, shape)| shape.settle());
-            object.rest.settle();
+            object.settle(is_root);
+            object.members.iter_mut().for_each(|(_, shape)| shape.settle(false));
+            object.rest.settle(false);
         }
     }
 
@@ -54,7 +54,7 @@ impl Shape {
     /// Schemas that all the values pass, each less deep than the one before. The first that can be
     /// laid out within the limits is the one to use; the last always can.
     pub(crate) fn schemas(mut self, title: &str, mixed: Mixed) -> impl Iterator<Item = String> {
-        self.settle();
+        self.settle(true);
         let title = quoted(&title.replace(char::is_control, " "));
         let deepest = (0..=DEPTH).rfind(|&depth| self.places(depth) <= PLACES).unwrap_or(0);
         std::iter::successors(Some(deepest), |&depth| (depth > 0).then_some(depth / 2)).map(

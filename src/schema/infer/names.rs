@@ -16,22 +16,33 @@ pub(super) fn is_data(name: &str) -> bool {
 }
 
 /// Whether it could be an id, such as `user_17` or `U024BE7`; or a field, such as `address2`.
-fn is_numbered(name: &str) -> bool {
+pub(super) fn is_numbered(name: &str) -> bool {
     is_data(name) || name.bytes().any(|byte| byte.is_ascii_digit())
 }
 
-/// Whether the objects of `members` mostly have the same names, as the entries of a map do.
+/// The one type of these members, null aside.
+fn one_type(members: &[&Shape]) -> Option<Type> {
+    let types = members.iter().fold(Types::NONE, |types, it| types | it.types);
+    let mut others = Type::ALL.into_iter().filter(|&it| it != Type::Null && types.has(it));
+    others.next().filter(|_| others.next().is_none())
+}
+
+/// Whether `members` are objects that mostly have the same names, as the entries of a map do.
 fn are_alike(members: &[&Shape]) -> bool {
     let objects: Vec<_> = members.iter().filter_map(|it| it.object.as_ref()).collect();
     let names = objects.iter().flat_map(|it| &it.members).map(|(name, _)| name.as_str());
-    objects.len() == members.len()
-        && names.clone().collect::<foldhash::HashSet<_>>().len() * members.len()
-            <= 3 * names.count()
+    let distinct = names.clone().collect::<foldhash::HashSet<_>>().len();
+    one_type(members) == Some(Type::Object) && distinct * objects.len() <= 2 * names.count()
+}
+
+/// Whether nearly each of `members` would get a sheet of its own.
+fn are_containers(members: &[&Shape]) -> bool {
+    members.iter().filter(|it| it.has_container()).count() * 10 >= members.len() * 9
 }
 
 impl Object {
     /// Pools the members whose names are data, once all the values have been seen.
-    pub(super) fn settle(&mut self) {
+    pub(super) fn settle(&mut self, is_root: bool) {
         self.pool(Pooled::None);
         let (objects, all) = (self.count, self.members.len());
         let those = |is: fn(&str) -> bool| {
@@ -43,16 +54,20 @@ impl Object {
                 / (shapes.len() as u64 * objects).max(1) as f64
         };
         let (data, numbered, any) = (those(is_data), those(is_numbered), those(|_| true));
-        let types = numbered.iter().fold(Types::of(Type::Null), |types, it| types | it.types);
         let is_keyed = match numbered.len() {
+            20.. if are_containers(&numbered) => true,
             count @ 3.. if are_alike(&numbered) => {
-                count >= 20 || presence(&numbered) <= 0.5 || (count >= 5 && count == all)
+                presence(&numbered) <= 0.5 || (count >= 5 && count == all)
             }
-            count => count >= 12 && presence(&numbered) <= 0.34 && types.count() <= 2,
+            // A wide row has the same names each time, which a lone object cannot show.
+            50.. if objects == 1 && !is_root => one_type(&numbered).is_some(),
+            count => count >= 12 && presence(&numbered) <= 0.34 && one_type(&numbered).is_some(),
         };
         let is_sparse =
             (all >= 200 && presence(&any) < 0.1) || (all >= 100 && presence(&any) < 0.04);
-        let are_entries = (all >= 100 || (all >= 20 && presence(&any) <= 0.25)) && are_alike(&any);
+        let are_entries =
+            (all >= 100 && are_containers(&any) && (!is_root || one_type(&any).is_some()))
+                || (all >= 16 && are_alike(&any));
         let is_pooled: fn(&str) -> bool = match () {
             _ if are_entries => |_| true,
             _ if is_keyed && numbered.len() * 2 > all => is_numbered,

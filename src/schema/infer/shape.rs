@@ -5,14 +5,14 @@
 
 use foldhash::HashMap;
 
-use super::names::is_data;
+use super::names::{is_data, is_numbered};
 use crate::json::{Name, Node, Type};
 use crate::schema::Types;
 
 /// Anything deeper is left open, and so is loose.
 pub(super) const DEPTH: usize = 32;
-/// With more names than one of these, an object is a map: of any kind, of objects or arrays, and
-/// that are plainly data.
+/// With more names of one sort than one of these, they are pooled: names of anything, names of
+/// objects or arrays, and names that are plainly data.
 const NAMES: usize = 4096;
 const CONTAINERS: usize = 512;
 const DATA: usize = 256;
@@ -22,9 +22,39 @@ const DATA: usize = 256;
 pub(super) enum Pooled {
     #[default]
     None,
-    /// Those that some object lacks.
+    /// Those whose names are plainly data.
+    Data,
+    /// Also those with a digit in their names.
+    Numbered,
+    /// Also those that some object lacks.
     Optional,
     All,
+}
+
+impl Pooled {
+    /// The first of these that takes a member of this name.
+    fn of(name: &str) -> Self {
+        match is_numbered(name) {
+            true if is_data(name) => Self::Data,
+            true => Self::Numbered,
+            false => Self::Optional,
+        }
+    }
+
+    /// What these names call for, each with whether it names a container. A sort of name is judged by
+    /// its own count alone, which pooling the sorts before it does not change.
+    fn called_for<'a>(names: impl Iterator<Item = (&'a str, bool)>) -> Self {
+        let mut counts = [(0, 0); 4];
+        for (name, is_container) in names {
+            let count = &mut counts[Self::of(name) as usize];
+            *count = (count.0 + 1, count.1 + usize::from(is_container));
+        }
+        let is_over = |sort: &Self| {
+            let (all, containers) = counts[*sort as usize];
+            all > if *sort == Self::Data { DATA } else { NAMES } || containers > CONTAINERS
+        };
+        [Self::Optional, Self::Numbered, Self::Data].into_iter().find(is_over).unwrap_or_default()
+    }
 }
 
 #[derive(Default)]
@@ -90,12 +120,15 @@ impl Object {
     }
 
     fn add(&mut self, object: Node<'_>, depth: usize) {
-        let is_vast = || {
-            object.len() > NAMES
-                || object.children().filter(|it| it.is_container()).count() > CONTAINERS
-        };
-        if object.len() > CONTAINERS && is_vast() {
-            self.pool(Pooled::All);
+        if object.len() > DATA {
+            // All the names of one object are present, so too many of them are all pooled.
+            let pooled = Pooled::called_for(
+                object
+                    .children()
+                    .filter(|it| !it.has_awkward_name())
+                    .map(|it| (it.name().as_str(), it.is_container())),
+            );
+            self.pool(if pooled == Pooled::Optional { Pooled::All } else { pooled });
         }
         self.count += 1;
         // Members mostly come in the order of the last object's.
@@ -105,9 +138,12 @@ impl Object {
                 || member.has_awkward_name()
             {
                 let name = member.name().as_str();
-                if member.has_awkward_name()
-                    || (self.pooled != Pooled::None && !self.positions.contains_key(name))
-                {
+                let is_pooled = || {
+                    self.pooled != Pooled::None
+                        && Pooled::of(name) <= self.pooled
+                        && !self.positions.contains_key(name)
+                };
+                if member.has_awkward_name() || is_pooled() {
                     self.rest.add_at(member, depth);
                     continue;
                 }
@@ -133,14 +169,10 @@ impl Object {
     }
 
     fn tidy(&mut self) {
-        let count =
-            |is: fn(&(Name, Shape)) -> bool| self.members.iter().filter(|it| is(it)).count();
-        if self.members.len() > DATA
-            && (self.members.len() > NAMES
-                || count(|it| it.1.has_container()) > CONTAINERS
-                || count(|it| is_data(it.0.as_str())) > DATA)
-        {
-            self.pool(Pooled::Optional);
+        if self.members.len() > DATA {
+            self.pool(Pooled::called_for(
+                self.members.iter().map(|(name, shape)| (name.as_str(), shape.has_container())),
+            ));
         }
     }
 
@@ -148,9 +180,14 @@ impl Object {
     pub(super) fn pool(&mut self, pooled: Pooled) {
         self.pooled = if pooled > self.pooled { pooled } else { self.pooled };
         let (pooled, count) = (self.pooled, self.count);
-        self.pool_where(|_, shape| {
-            pooled == Pooled::All || (pooled == Pooled::Optional && shape.count < count)
-        });
+        if pooled != Pooled::None {
+            self.pool_where(|name, shape| match Pooled::of(name) {
+                Pooled::Optional => {
+                    pooled == Pooled::All || (pooled == Pooled::Optional && shape.count < count)
+                }
+                sort => sort <= pooled,
+            });
+        }
     }
 
     pub(super) fn pool_where(&mut self, mut is_pooled: impl FnMut(&str, &Shape) -> bool) {

@@ -37,8 +37,14 @@ fn word(path: &Path) -> String {
 impl Start<'_> {
     pub(super) fn sheets(&self, facts: Outcome<Sheet>, is_after_compaction: bool) -> Vec<Sheet> {
         let sessions = self.memory.map_or(Ok(Vec::new()), Memory::sessions);
-        let unread = facts.as_ref().err().into_iter().chain(sessions.as_ref().err());
-        let last = [self.commands(), self.problems(unread)];
+        let mut unread: Vec<_> =
+            facts.as_ref().err().into_iter().chain(sessions.as_ref().err()).cloned().collect();
+        let (own, others): (Vec<_>, Vec<_>) = sessions
+            .unwrap_or_default()
+            .into_iter()
+            .partition(|it| Some(&it.key) == self.event.session.as_ref());
+        let mut recent = self.recent(others, &mut unread);
+        let last = [self.commands(), self.problems(&unread)];
         let mut sheets: Vec<_> = facts.into_iter().chain([self.data_bank()]).collect();
         let room = |sheets: &[Sheet]| {
             CAP.saturating_sub(
@@ -47,14 +53,11 @@ impl Start<'_> {
                     + sheets.iter().chain(&last).map(|it| units(&it.text())).sum::<usize>(),
             )
         };
-        let (own, others): (Vec<_>, Vec<_>) = sessions
-            .unwrap_or_default()
-            .into_iter()
-            .partition(|it| Some(&it.key) == self.event.session.as_ref());
         if let Some(own) = own.first().filter(|_| is_after_compaction) {
             sheets.push(asked(&own.turns().unwrap_or_default(), ASKED.min(room(&sheets) * 2 / 3)));
         }
-        sheets.push(self.recent(others, RECENT.min(room(&sheets))));
+        recent.shrink_to(room(&sheets));
+        sheets.push(recent);
         sheets.push(left_out(&sheets));
         sheets.extend(last);
         // Only paths and failures of a freak length come to this.
@@ -78,7 +81,7 @@ impl Start<'_> {
         sheet
     }
 
-    fn recent(&self, mut sessions: Vec<Session<'_>>, limit: usize) -> Sheet {
+    fn recent(&self, mut sessions: Vec<Session<'_>>, unread: &mut Vec<Failure>) -> Sheet {
         sessions.retain(|it| {
             self.memory
                 .and_then(|memory| memory.project_of(&it.key))
@@ -90,7 +93,7 @@ impl Start<'_> {
         let mut sheet = Sheet::new(
             "recent conversations",
             &["session", "date", "first prompt", "last answer"],
-            limit,
+            RECENT,
         );
         for (last, session) in dated {
             if sheet.left_out > 0
@@ -100,8 +103,8 @@ impl Start<'_> {
                 sheet.left_out += 1;
                 continue;
             }
-            let [prompt, answer] =
-                [session.first_prompt(), session.last_answer()].map(|it| it.ok().flatten());
+            let [prompt, answer] = [session.first_prompt(), session.last_answer()]
+                .map(|it| it.inspect_err(|why| unread.push(why.clone())).ok().flatten());
             let date = time::day(time::of_millisecond(
                 answer.as_ref().map_or(last, |it| it.time.max(last)),
             ));
@@ -145,7 +148,7 @@ impl Start<'_> {
         sheet
     }
 
-    fn problems<'f>(&self, unread: impl Iterator<Item = &'f Failure>) -> Sheet {
+    fn problems(&self, unread: &[Failure]) -> Sheet {
         let failure = self
             .failure
             .map(|it| format!("just now: {it}"))
@@ -155,9 +158,7 @@ impl Start<'_> {
             .into_iter()
             .chain(problems::of_damage(&problems::reading(&self.hook.bank)));
         let mut sheet = Sheet::new("problems", &["problem", "what the user can do"], CAP);
-        for Problem { problem, advice } in
-            all.chain(unread.map(|it| Problem::new(it, "put that right")))
-        {
+        for Problem { problem, advice } in all.chain(unread.first().map(problems::of_unreadable)) {
             sheet.add(|| {
                 vec![field(&problem, LONG), format!("{advice}; `{PROGRAM} status` says more")]
             });

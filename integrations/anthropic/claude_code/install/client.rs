@@ -15,6 +15,7 @@ use crate::json::{Node, Pointer, Type};
 use crate::memory::files::{self, Care};
 use crate::memory::home;
 
+const EMPTY: &[u8] = b"{}\n";
 const SERVER: &str = "/mcpServers/living-memory";
 const ALLOW: &str = "/permissions/allow";
 /// The server's tools that only read.
@@ -26,6 +27,8 @@ pub(crate) struct ClientFile {
     /// `None` if there is no such file.
     held: Option<Vec<u8>>,
     document: Document,
+    /// Why it cannot be edited, if it is not JSON. It is then never written.
+    pub(crate) fault: Option<Failure>,
 }
 
 impl ClientFile {
@@ -34,7 +37,7 @@ impl ClientFile {
             Err(error) if error.kind() == io::ErrorKind::NotFound => None,
             read => Some(read.doing("read", &path)?),
         };
-        let text = held.as_deref().unwrap_or(b"{}\n");
+        let text = held.as_deref().unwrap_or(EMPTY);
         let document = Document::parse(text).map_err(|fault| {
             let place = format!(
                 "{}:{}",
@@ -43,10 +46,16 @@ impl ClientFile {
             );
             Failure::at(
                 place,
-                format_args!("it is not JSON: {}; correct it, and run this again", fault.problem),
+                format_args!("{}; correct the file, and run this again", fault.problem),
             )
-        })?;
-        Ok(Self { path, held, document })
+        });
+        let fault = document.as_ref().err().cloned();
+        Ok(Self {
+            path,
+            held,
+            document: document.unwrap_or_else(|_| Document::parse(EMPTY).expect("it is JSON")),
+            fault,
+        })
     }
 
     fn expect(&self, pointer: &str, of_type: Type) -> Outcome {
@@ -90,7 +99,7 @@ impl ClientFile {
 
     fn save(&self) -> Outcome {
         let text = self.document.to_bytes();
-        if self.held.as_deref().unwrap_or(b"{}\n") == text {
+        if self.fault.is_some() || self.held.as_deref().unwrap_or(EMPTY) == text {
             return Ok(());
         }
         // A link stays one, even if what it names is not there yet.
@@ -115,6 +124,7 @@ impl Client {
             ClientFile::open(config_folder()?.join("settings.json"))?,
             ClientFile::open(state_file()?)?,
         );
+        settings.fault.clone().map_or(Ok(()), Err)?;
         let mut client =
             Self { record: Record::load(&settings.path), settings, state, setup: None };
         client.setup = client.hooks().into_iter().next().map(|(_, setup)| setup);
@@ -140,6 +150,10 @@ impl Client {
 
     pub(crate) fn has_hook(&self, event: &str) -> bool {
         self.hooks().iter().any(|(pointer, _)| pointer.starts_with(&format!("/hooks/{event}/")))
+    }
+
+    pub(crate) fn unknown_arguments(&self) -> Vec<String> {
+        self.hooks().into_iter().flat_map(|(_, setup)| setup.unknown).collect()
     }
 
     /// The reference has no hook at the end of a session.
@@ -168,6 +182,7 @@ impl Client {
 
     /// Refuses files in which our entries have no place.
     pub(super) fn check(&self) -> Outcome {
+        self.state.fault.clone().map_or(Ok(()), Err)?;
         ["", "/env", "/hooks", "/permissions"]
             .iter()
             .try_for_each(|it| self.settings.expect(it, Type::Object))?;
@@ -277,7 +292,8 @@ impl Client {
         let record = self.take_out();
         // The hooks go last, since they are what shows that there is an install.
         for file in [&self.state, &self.settings] {
-            let is_empty = file.document.at("").is_some_and(|it| it.len() == 0);
+            let is_empty =
+                file.fault.is_none() && file.document.at("").is_some_and(|it| it.len() == 0);
             match is_empty && record.created.contains(&file.path) && !file.path.is_symlink() {
                 true => files::remove(&file.path)?,
                 false => file.save()?,

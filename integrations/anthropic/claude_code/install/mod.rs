@@ -72,6 +72,7 @@ impl Install {
                 .filter(is_alike)
                 .map_or_else(|| reader.dialect.bank_in(&home), |it| it.bank.clone()),
             keep_files: keep_files || client.inherits_keep_files(),
+            unknown: Vec::new(),
         };
         Bank::open(&setup.bank)?;
         if let Some(path) = [&setup.program, &setup.folder, &setup.bank, &home]
@@ -92,7 +93,7 @@ impl Install {
         files::create_folder(&self.setup.bank)?;
         if self.setup.records() {
             files::create_folder(&self.setup.folder)?;
-            spent::claim(&self.setup.folder, &self.setup.bank, true)?;
+            spent::take_over(&self.setup.folder, &self.setup.bank)?;
         }
         home::save(&self.home)?;
         self.client.install(&self.setup, &self.home)

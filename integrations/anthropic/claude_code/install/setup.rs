@@ -9,6 +9,9 @@ use crate::json::write::quoted;
 pub(crate) const VARIABLE: &str = "OTEL_LOG_RAW_API_BODIES";
 pub(crate) const EVENTS: [&str; 4] = ["Stop", "SessionEnd", "SessionStart", "UserPromptSubmit"];
 
+const OPTIONS: [&str; 7] =
+    ["--from", "--output", "--add-context", "--keep-files", "-k", "--quiet", "-q"];
+
 /// What the hooks run.
 #[derive(Clone)]
 pub(crate) struct Setup {
@@ -17,6 +20,8 @@ pub(crate) struct Setup {
     pub(crate) folder: PathBuf,
     pub(crate) bank: PathBuf,
     pub(crate) keep_files: bool,
+    /// The options that were found beside those that an install gives.
+    pub(super) unknown: Vec<String>,
 }
 
 pub(super) fn quoted_path(path: &Path) -> String {
@@ -36,12 +41,28 @@ impl Setup {
             folder: args.last().filter(|it| !it.starts_with('-'))?.into(),
             bank: option("--output=")?.into(),
             keep_files: args.iter().any(|it| matches!(*it, "--keep-files" | "-k")),
+            unknown: args
+                .iter()
+                .filter(|it| {
+                    it.starts_with('-') && !OPTIONS.contains(&it.split('=').next().unwrap_or(it))
+                })
+                .map(|it| it.to_string())
+                .collect(),
         })
     }
 
     /// Whether it has the client record its requests.
     pub(crate) fn records(&self) -> bool {
         std::ptr::eq(self.reader, &RECORDING)
+    }
+
+    /// What `--install` needs to give this setup again.
+    pub(crate) fn options(&self) -> String {
+        match (self.records(), self.keep_files) {
+            (false, _) => format!(" --from={}", self.reader.dialect.name),
+            (true, true) => " -k".into(),
+            (true, false) => String::new(),
+        }
     }
 
     /// The value of [`VARIABLE`].

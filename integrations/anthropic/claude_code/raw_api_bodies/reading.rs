@@ -13,7 +13,7 @@ use crate::bank::{Bank, Writer};
 use crate::failure::{Doing, Outcome};
 
 /// The reference's file: how many lines precede the first that is not done.
-const READ: &str = ".read";
+pub(super) const READ: &str = ".read";
 /// About how many bytes of the index are taken at a time.
 const PORTION: u64 = 4 << 20;
 
@@ -122,12 +122,15 @@ impl Reading {
         let mut reading = Self::default();
         if let Some(saved) = saved {
             (reading.base, reading.pending) = (last.max(saved.base + saved.lines), saved.pending);
-        } else if last > 0 {
-            let line = lines_from(folder, 0)?
-                .nth(last as usize - 1)
-                .transpose()?
-                .and_then(|it| Line::parse(&it));
-            if line.is_some_and(|line| (line.session, line.timestamp) == (session, time)) {
+        } else {
+            let line = last
+                .checked_sub(1)
+                .map(|at| lines_from(folder, 0)?.nth(at as usize).transpose())
+                .transpose()?;
+            let line = line.flatten().and_then(|it| Line::parse(&it));
+            if last == 0
+                || line.is_some_and(|line| (line.session, line.timestamp) == (session, time))
+            {
                 let read = fs::read_to_string(writer.root.join(READ)).unwrap_or_default();
                 reading.done_before = read.trim().parse().unwrap_or(0);
             } else {

@@ -9,13 +9,13 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use super::line::Line;
-use super::reading::{Reading, lines_from};
+use super::reading::{READ, Reading, lines_from};
 use crate::bank::Writer;
 use crate::failure::{Doing, Outcome};
 use crate::integrations::Report;
 use crate::integrations::anthropic::claude_code::install::usual_recording;
 use crate::json::Tape;
-use crate::memory::files::remove;
+use crate::memory::files::{self, Care, remove};
 use crate::memory::{home, project, sessions, turn};
 
 const OWNER: &str = ".bank";
@@ -32,8 +32,18 @@ pub(crate) fn is_owned_by(folder: &Path, bank: &Path) -> bool {
     owner(folder).is_none_or(|owner| project::canonical(&owner) == project::canonical(bank))
 }
 
+/// Makes the recording belong to `bank`. A new bank is told how far the one before it had read, or
+/// it would wait for the files which that one removed.
+pub(crate) fn take_over(folder: &Path, bank: &Path) -> Outcome {
+    let read = owner(folder).and_then(|earlier| fs::read(earlier.join(READ)).ok());
+    if let Some(read) = read.filter(|_| !bank.join(READ).exists()) {
+        files::replace(&bank.join(READ), &read, Care::Synced)?;
+    }
+    claim(folder, bank, true)
+}
+
 /// Makes the recording belong to `bank`. Unless `anyway`, an earlier claim stands.
-pub(crate) fn claim(folder: &Path, bank: &Path, anyway: bool) -> Outcome {
+fn claim(folder: &Path, bank: &Path, anyway: bool) -> Outcome {
     let path = folder.join(OWNER);
     let claim = || -> io::Result<()> {
         let mut draft = tempfile::NamedTempFile::new_in(folder)?;

@@ -9,6 +9,14 @@ pub(crate) fn said(line: Node<'_>) -> Vec<Said> {
     let of_subagent = is_set("isSidechain");
     let is_typed = || match line.text_of("promptSource") {
         Some(source) => source != "system",
+        None if line
+            .at("/message/content")
+            .and_then(Node::as_str)
+            .and_then(blocks::command)
+            .is_some() =>
+        {
+            true
+        }
         None => line.text_of("rowSource") != Some("local") && line.get("toolUseResult").is_none(),
     };
     let (content, role) = match line.text_of("type") {
