@@ -14,7 +14,7 @@ const LARGE: usize = 64 << 10;
 /// How many bytes may wait for all files together.
 const HELD: usize = 4 << 20;
 /// After so many bytes of one file the disk is told to start on them.
-const EARLY: u64 = 2 << 20;
+const EARLY: u64 = 1 << 20;
 
 /// A file that may grow.
 struct Growing {
@@ -103,9 +103,15 @@ impl<'a> Appender<'a> {
     pub(super) fn finish(mut self) -> Outcome<Vec<Extent>> {
         self.write_all()?;
         let files: Vec<_> = self.files.into_iter().flatten().collect();
-        for file in files.iter().filter(|file| file.extent.len > file.committed) {
-            disk::flush(&self.folder.join(&file.extent.file))?;
+        let grown = || files.iter().filter(|file| file.extent.len > file.committed);
+        // The disk then works on all of them at once, and not on each as its turn comes.
+        for file in grown().filter(|file| file.extent.len > file.started) {
+            disk::start_writing(
+                &self.folder.join(&file.extent.file),
+                file.started..file.extent.len,
+            );
         }
+        grown().try_for_each(|file| disk::flush(&self.folder.join(&file.extent.file)))?;
         if files.iter().any(|file| file.committed == 0) {
             disk::sync(&self.folder)?;
         }
