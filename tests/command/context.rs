@@ -243,3 +243,21 @@ fn a_damaged_conversation_is_told_of() {
             && sheet(&claude.start("two", "app"), "problems")[0][0].contains("damaged")
     );
 }
+
+#[test]
+fn a_prompt_and_its_answer_are_matched_together() {
+    let claude = Claude::new();
+    claude.said("old", "Which database?", "PostgreSQL, since billing needs transactions.");
+    assert_eq!(
+        sheet(
+            &claude.prompt("new", "app", "What did we pick as the database for billing?"),
+            "related"
+        )
+        .len(),
+        2
+    );
+    assert_eq!(
+        claude.prompt("other", "app", "Draw a database as a watercolour for the poster."),
+        ""
+    );
+}

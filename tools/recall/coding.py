@@ -18,9 +18,8 @@ def noise(spec: str) -> str:
     return "\n".join(pattern.replace("#", str(number)) for number in range(int(count)))
 
 
-def measure(home: Home) -> bool:
-    """Return whether every exact search puts its turn first, and unrelated prompts are left alone."""
-    project = home.folder / "shop"
+def read() -> tuple[list[list[talk.Turn]], dict[str, list[tuple[str, str]]]]:
+    """Return the conversations, and by their kind the queries, each with the text that it wants."""
     conversations: list[list[talk.Turn]] = []
     questions: dict[str, list[tuple[str, str]]] = defaultdict(list)
     for line in Path(__file__).with_suffix(".txt").read_text().splitlines():
@@ -33,6 +32,12 @@ def measure(home: Home) -> bool:
         elif kind.startswith("?"):
             query, _, wanted = rest.partition(" => ")
             questions[kind[1:]].append((query, wanted))
+    return conversations, questions
+
+
+def measure(home: Home) -> bool:
+    """Return whether every exact search puts its turn first, and unrelated prompts are left alone."""
+    project, (conversations, questions) = home.folder / "shop", read()
     for number, turns in enumerate(conversations):
         session = str(uuid.uuid5(uuid.NAMESPACE_URL, f"shop{number}"))
         talk.write_transcript(

@@ -12,6 +12,7 @@ from statistics import mean
 
 from bench import talk
 
+from . import coding
 from .home import Home
 
 
@@ -58,3 +59,14 @@ def measure(home: Home, data: Path) -> None:
                 scores.append([len(evidence & set(hits[:k])) / len(evidence) for k in (5, 10)])
     at5, at10 = (100 * mean(column) for column in zip(*scores))
     print(f"LoCoMo, {len(scores)} questions: recall@5 {at5:.1f}, recall@10 {at10:.1f}")
+    prompts = [prompt for prompt, _ in coding.read()[1]["unrelated"]]
+    given = [
+        sum(
+            bool(home.context(project, f"{project.name}-{n}", prompt))
+            for n, prompt in enumerate(prompts)
+        )
+        for project in samples
+    ]
+    print(
+        f"- of the {len(prompts)} unrelated prompts, those that get an excerpt from each chat: {given}"
+    )

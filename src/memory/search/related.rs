@@ -1,5 +1,5 @@
 //! Turns of other sessions that bear on a prompt. Nobody asked for them, so a doubtful one is left
-//! out: the prompt's distinctive words must mostly be there.
+//! out: it must hold more of the prompt's distinctive words than chance would give it.
 
 use foldhash::HashMap;
 
@@ -11,14 +11,60 @@ use crate::memory::turn::Role;
 /// How many turns are looked at, of which some may have been given before.
 const CANDIDATES: usize = 12;
 
-#[derive(Default)]
-struct Evidence {
+/// A small memory says little of how rare a word is, so it is taken to have this many turns.
+const LEAST: usize = 4000;
+
+/// One distinctive word of the prompt.
+struct Clue {
     weight: f32,
-    terms: usize,
-    /// Whether it holds a name from code that few turns hold.
-    has_name: bool,
-    is_tool: bool,
+    /// Whether it is a name from code that few turns hold.
+    is_name: bool,
+    turns: usize,
+}
+
+/// Which clues a text holds.
+#[derive(Clone, Copy)]
+struct Evidence {
+    /// A bit for each.
+    clues: u64,
+    role: Role,
     words: f32,
+}
+
+struct Judge {
+    clues: Vec<Clue>,
+    /// How many turns there are to find them in.
+    turns: usize,
+}
+
+impl Judge {
+    /// The share of the clues' weight that a text holds, if that is enough to call it related.
+    fn share(&self, text: Evidence) -> Option<f32> {
+        let held = || {
+            self.clues
+                .iter()
+                .enumerate()
+                .filter(move |(at, _)| text.clues >> at & 1 == 1)
+                .map(|it| it.1)
+        };
+        let (weight, count) = (held().map(|it| it.weight).sum::<f32>(), held().count());
+        let share = weight / self.clues.iter().map(|it| it.weight).sum::<f32>();
+        // The logarithm of how many texts of this length would hold as many of the clues by chance.
+        let choices: f32 =
+            (0..count).map(|at| ((self.clues.len() - at) as f32 / (at + 1) as f32).ln()).sum();
+        let by_chance =
+            (self.turns as f32).ln() + choices + count as f32 * (text.words / 25.0).max(1.0).ln()
+                - weight;
+        let is_short = text.role != Role::Tool && text.words < 150.0;
+        let is_enough = match count {
+            _ if held().any(|it| it.is_name) => share >= 0.15,
+            1 => self.clues.len() == 1 && self.clues[0].turns <= 8 && is_short,
+            _ if share > 0.95 && is_short => true,
+            2 => share >= 0.38 && by_chance < -3.0,
+            _ => share >= 0.25 && by_chance < -2.0,
+        };
+        is_enough.then_some(share)
+    }
 }
 
 /// The assistant's last word on the prompt at `place`.
@@ -47,7 +93,8 @@ pub(crate) fn turns(
     }
     let all = scope.turns();
     let common = (all / 10).clamp(30, 600);
-    let (mut found, mut total, mut count) = (HashMap::<Place, Evidence>::default(), 0.0, 0);
+    let (mut found, mut judge) =
+        (HashMap::<Place, Evidence>::default(), Judge { clues: Vec::new(), turns: all.max(LEAST) });
     for term in prompt.topic().take(24) {
         let postings = index.postings(
             &scope,
@@ -65,36 +112,35 @@ pub(crate) fn turns(
         for postings in if stand_ins.is_empty() { vec![postings] } else { stand_ins }
             .iter()
             .filter(|it| it.len() < common)
+            .take(64 - judge.clues.len())
         {
-            // A small memory says little of how rare a word is, so it is taken for a larger one.
-            let weight = rarity(postings.len().max(1), all.max(1000));
-            (total, count) = (total + weight, count + 1);
             for posting in postings {
-                let evidence = found.entry(posting.place()).or_default();
-                (evidence.weight, evidence.terms) = (evidence.weight + weight, evidence.terms + 1);
-                (evidence.is_tool, evidence.words) =
-                    (posting.role() == Role::Tool, posting.words());
-                evidence.has_name |=
-                    term.is_name && term.text.len() > 7 && postings.len() < common / 2;
+                let evidence = Evidence { clues: 0, role: posting.role(), words: posting.words() };
+                found.entry(posting.place()).or_insert(evidence).clues |= 1 << judge.clues.len();
             }
+            let is_name = term.is_name && term.text.len() > 7 && postings.len() < common / 2;
+            judge.clues.push(Clue {
+                weight: rarity(postings.len().max(1), judge.turns),
+                is_name,
+                turns: postings.len(),
+            });
         }
     }
-    let only_word = prompt.topic().count() == 1 && count == 1;
-    let is_enough = |it: &Evidence| {
-        // A long text holds a few of any words by chance.
-        let by_chance = (it.words / 150.0).log2().max(0.0) as usize + usize::from(it.is_tool);
-        let (terms, share) = (it.terms.saturating_sub(by_chance), it.weight / total);
-        (it.has_name && share >= 0.15)
-            || (terms >= 2 && share >= 0.45)
-            || (terms >= 4 && share >= 0.25)
-            || (only_word && terms == 1)
+    let score = |(&place, &own): (&Place, &Evidence)| {
+        // A prompt and the answer that follows it are read together.
+        let answer = place
+            .moved(1)
+            .and_then(|it| found.get(&it))
+            .filter(|it| (own.role, it.role) == (Role::User, Role::Assistant));
+        let both = answer.map(|it| Evidence {
+            clues: own.clues | it.clues,
+            words: own.words + it.words,
+            ..own
+        });
+        let share = both.and_then(|it| judge.share(it)).or_else(|| judge.share(own))?;
+        Some((if own.role == Role::Tool { share * 0.75 } else { share }, place))
     };
-    let score = |it: &Evidence| it.weight / total - if it.is_tool { 0.3 } else { 0.0 };
-    let mut found: Vec<_> = found
-        .iter()
-        .filter(|(_, it)| is_enough(it))
-        .map(|(place, it)| (score(it), *place))
-        .collect();
+    let mut found: Vec<_> = found.iter().filter_map(score).collect();
     found.sort_by(|a, b| {
         b.0.total_cmp(&a.0).then(b.1.session().cmp(&a.1.session())).then(a.1.cmp(&b.1))
     });

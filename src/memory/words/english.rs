@@ -23,7 +23,8 @@ const EVERYDAY: &str = "yes yeah yep ok okay sure thank thanks please hello hi h
     time day today yesterday week month year back still already before after earlier later sound seem short long \
     simple small big best better well really maybe something anything everything code file function line test problem \
     issue question answer example idea step project remind remember recall decide choose pick talk discuss mention \
-    happen mean between through without every another commit push";
+    happen mean between through without every another commit push others else bug error fail \
+    refactor implement review clean improve comment name suggest";
 
 /// Forms that no ending tells, each after its plain form.
 const IRREGULAR: &str = "begin:began,begun break:broke,broken bring:brought build:built buy:bought catch:caught \
