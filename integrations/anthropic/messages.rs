@@ -29,11 +29,8 @@ fn write_uncached(out: &mut String, node: Node<'_>, sorted: bool) {
 }
 
 fn members(object: Node<'_>, sorted: bool) -> Vec<Node<'_>> {
-    let mut members: Vec<_> =
-        object.children().filter(|it| it.name().as_str() != "cache_control").collect();
-    if sorted {
-        members.sort_by_key(|member| member.name().as_bytes());
-    }
+    let mut members = if sorted { object.sorted_children() } else { object.children().collect() };
+    members.retain(|it| it.name().as_str() != "cache_control");
     members
 }
 

@@ -164,7 +164,8 @@ impl Asker {
                 ),
             });
         };
-        let Some(mut fact) = facts.into_iter().find(|it| it.key == key).or(ledger.get(key, as_of)?)
+        let listed = facts.into_iter().find(|it| it.key == key);
+        let Some(mut fact) = (if listed.is_some() { listed } else { ledger.get(key, as_of)? })
         else {
             return Ok(format!(
                 "The fact {} is missing: it has no revision at that time.",

@@ -5,7 +5,6 @@ mod answers;
 mod tools;
 
 use std::io::BufRead;
-use std::sync::Arc;
 
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
@@ -21,7 +20,7 @@ use crate::json::{Tape, write};
 use crate::memory::{MARK, PROGRAM};
 pub(crate) use answers::Asker;
 
-struct Server(Arc<Asker>);
+struct Server(Asker);
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
@@ -102,7 +101,7 @@ pub(crate) fn serve(asker: Asker) -> Outcome {
         .build()
         .map_err(|it| failure(&it))?;
     let served = runtime.block_on(async {
-        match Server(Arc::new(asker)).serve((input(), tokio::io::stdout())).await {
+        match Server(asker).serve((input(), tokio::io::stdout())).await {
             Ok(service) => service.waiting().await.map(drop).map_err(|it| failure(&it)),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(failure(&error)),

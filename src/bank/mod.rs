@@ -163,7 +163,7 @@ impl Bank {
     }
 }
 
-fn read_if_present(path: &Path) -> Outcome<Option<Vec<u8>>> {
+pub(crate) fn read_if_present(path: &Path) -> Outcome<Option<Vec<u8>>> {
     match fs::read(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
         read => read.map(Some).doing("read", path),

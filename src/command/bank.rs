@@ -63,5 +63,5 @@ pub(super) fn verify(root: &Path) -> Outcome {
     if report.inexact > 0 {
         line += &format!("; {} came from the Python package", counted(report.inexact, "value"));
     }
-    console::print(console::harmless(&line) + "\n")
+    console::tell(line)
 }

@@ -99,7 +99,8 @@ fn of_bank<'a>(inputs: &'a [Input], progress: &'a Progress) -> Outcome<Vec<Group
     let mut shared = Vec::<(Layout, Vec<Feed<'a>>)>::new();
     for input in inputs {
         input.check()?;
-        let (layout, own) = (integrations::layout_of(input)?, integrations::layout_of(input)?);
+        let layout = integrations::layout_of(input)?;
+        let own = layout.clone();
         let feed = Feed {
             input: Some(input.name.clone()),
             open: Box::new(move || {

@@ -10,8 +10,8 @@ use super::request::usage;
 use super::store::patience;
 use crate::failure::{Failure, Outcome};
 use crate::memory::facts::{Action, Author, Change, Fact, Ledger, Status};
+use crate::memory::home;
 use crate::memory::time::{self, Until, When};
-use crate::memory::{home, text};
 
 fn parsed<T>(
     option: &str,
@@ -62,7 +62,7 @@ fn answer(key: &str, fact: Option<&Fact>, time: Timestamp, json: bool) -> String
 fn history(facts: &[Fact], json: bool) -> String {
     let line = |(at, fact): (usize, &Fact)| {
         if json {
-            return text::spelled_out(&fact.to_json("null"), &[]) + "\n";
+            return console::harmless(&fact.to_json("null")) + "\n";
         }
         let said = if fact.is_retired {
             format!("{} was retired{}", fact.key, replaced_by(fact))

@@ -85,10 +85,9 @@ pub(super) fn import(folder: Option<PathBuf>, home: &Path, json: bool) -> Outcom
         held.iter().map(|it| it.turns).sum::<usize>(),
     );
     if json {
-        return console::print(format!(
-            "{}\n",
-            serde_json::json!({"new_lines": lines, "grown_sessions": grown, "sessions": held.len(), "turns": turns})
-        ));
+        return console::print_json(
+            &serde_json::json!({"new_lines": lines, "grown_sessions": grown, "sessions": held.len(), "turns": turns}),
+        );
     }
     let (new, all) =
         (counted(grown as u64, "conversation"), counted(held.len() as u64, "conversation"));

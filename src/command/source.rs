@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::console::{self, Progress};
 use crate::bank::{Bank, Layout};
+use crate::convert::batches::count_lines;
 use crate::convert::{Misfits, compile, infer};
 use crate::failure::{Doing, Failure, Outcome};
 use crate::integrations::json::{self, Origin, Syntax};
@@ -46,7 +47,7 @@ impl JsonSource {
         };
         let text = titled(json::read_whole(&path)?, &self.name);
         let plan = compile(&text).map_err(|error| {
-            let line = memchr::memchr_iter(b'\n', &text[..error.offset()]).count() + 1;
+            let line = count_lines(&text[..error.offset()]) + 1;
             Failure::at(format_args!("{}:{line}", path.display()), error)
         })?;
         Ok(Some(Layout::new(plan, false)))

@@ -38,6 +38,11 @@ impl Batch {
         self.text.extend_from_slice(value);
     }
 
+    /// Whether `push` has put enough in. Until its first call, `text` is of the batch before.
+    pub(crate) fn is_full(&self) -> bool {
+        !self.spans.is_empty() && self.text.len() + self.spans.len() >= BATCH_BYTES
+    }
+
     /// The number, from 1, of the source's line at `offset` in `text`.
     pub(crate) fn line_at(&self, offset: usize) -> u64 {
         self.lines_before + count_lines(&self.text[..offset]) + 1
@@ -85,7 +90,7 @@ impl<I: Iterator<Item: AsRef<[u8]>>, E> Values for Listed<I, E> {
     fn fill(&mut self, batch: &mut Batch) -> Result<Flow, E> {
         for value in &mut self.0 {
             batch.push(value.as_ref());
-            if batch.text.len() + batch.spans.len() >= BATCH_BYTES {
+            if batch.is_full() {
                 return Ok(Flow::More);
             }
         }

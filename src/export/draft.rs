@@ -10,6 +10,7 @@ use tempfile::TempDir;
 use super::{Destination, Kind};
 use crate::bank::Bank;
 use crate::failure::{Doing, Failure, Outcome};
+use crate::memory::files::entries;
 use crate::memory::project::canonical;
 
 const PREFIX: &str = ".living-memory-export-";
@@ -21,10 +22,6 @@ pub(super) struct Draft<'a> {
     destination: &'a Destination<'a>,
     /// OUTPUT, with its links resolved.
     target: PathBuf,
-}
-
-fn entries(folder: &Path) -> impl Iterator<Item = fs::DirEntry> + use<> {
-    fs::read_dir(folder).into_iter().flatten().flatten()
 }
 
 /// The tables in a folder, each by its name and with whether it has a parent.

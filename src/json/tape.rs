@@ -273,6 +273,20 @@ impl<'a> Node<'a> {
         self.get(name)?.as_str()
     }
 
+    /// The same, with U+FFFD for each lone surrogate.
+    #[cfg(feature = "cli")]
+    pub(crate) fn lossy_text_of(self, name: &str) -> Option<String> {
+        Some(self.get(name).filter(|it| it.is(Type::String))?.text().lossy().into_owned())
+    }
+
+    /// The members in the order of their names, which is the same however they were written.
+    /// Elements keep their order.
+    pub(crate) fn sorted_children(self) -> Vec<Self> {
+        let mut children: Vec<_> = self.children().collect();
+        children.sort_by_key(|child| child.name().as_bytes());
+        children
+    }
+
     /// What `pointer` leads to from here.
     pub(crate) fn at(self, pointer: &str) -> Option<Self> {
         super::tokens(pointer).try_fold(self, |node, token| match node.of_type() {

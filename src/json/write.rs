@@ -106,11 +106,7 @@ pub(crate) fn to_string(node: Node<'_>) -> String {
 /// differ in nothing but spacing, escapes and the order of members.
 pub(crate) fn canonical(out: &mut String, node: Node<'_>) {
     match node.of_type() {
-        Type::Object => {
-            let mut members: Vec<_> = node.children().collect();
-            members.sort_by_key(|member| member.name().as_bytes());
-            object(out, members, canonical);
-        }
+        Type::Object => object(out, node.sorted_children(), canonical),
         Type::Array => array(out, node.children(), canonical),
         _ => value(out, node),
     }

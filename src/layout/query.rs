@@ -18,6 +18,9 @@ impl Builder {
 
     /// The types of the column that a property gets, if the sheets would give it none.
     pub(super) fn nullable_column(&self, property: Sub<'_>, is_required: bool) -> Option<Types> {
+        if self.purpose != Purpose::Queries {
+            return None;
+        }
         let allowed = property.resolved().node;
         let listed = allowed
             .get("const")
@@ -33,7 +36,7 @@ impl Builder {
             && !(is_required && property.types().count() == 1);
         let is_mixed =
             self.is_listed(property) && scalars != Types::NONE && scalars != Types::of(Type::Null);
-        (self.purpose == Purpose::Queries && (is_scalar || is_mixed)).then_some(scalars)
+        (is_scalar || is_mixed).then_some(scalars)
     }
 
     /// The slot of a place that [`Builder::is_listed`]. A property's scalars are in a column.

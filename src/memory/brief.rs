@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::facts::{Author, Fact, Status};
+use super::facts::{Fact, Status};
 use super::text::{cut, spelled_out, units};
 use super::{secrets, time};
 
@@ -86,7 +86,7 @@ pub(crate) fn facts(facts: &[Fact], time: Timestamp, longest: usize, limit: usiz
                     (status.name(), field(&secrets::masked_value(&fact.key, &fact.value), longest))
                 }
             };
-            let writer = if fact.writer == Author::Model { "model" } else { "user" };
+            let writer = fact.writer.name();
             vec![
                 shown(&fact.key, longest.max(200)),
                 status.to_owned() + if fact.is_everywhere() { ", everywhere" } else { "" },

@@ -71,6 +71,9 @@ impl Merger {
     /// Leaves out each report that is a subagent's own turn again, in the client's wrapping.
     fn drop_quoted_reports(&mut self) {
         const WRAPPING: usize = 1000;
+        if self.reports.is_empty() {
+            return;
+        }
         let squeezed = |turn: &Turn| turn.text.split_whitespace().collect::<String>();
         let of_subagents =
             self.turns.iter().filter(|it| it.of_subagent && it.role == Role::Assistant);

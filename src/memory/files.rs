@@ -50,10 +50,14 @@ pub(crate) fn remove(path: &Path) -> Outcome {
     }
 }
 
+/// What can be read of `folder`: nothing, if it is not there.
+pub(crate) fn entries(folder: &Path) -> impl Iterator<Item = fs::DirEntry> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten()
+}
+
 /// The names in `folder`, without the hidden ones, which are drafts.
 pub(crate) fn names_in(folder: &Path) -> Vec<String> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    entries
+    entries(folder)
         .filter_map(|it| it.file_name().into_string().ok())
         .filter(|name| !name.starts_with('.'))
         .collect()

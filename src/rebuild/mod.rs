@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 use indicatif::ProgressBar;
 
-use crate::convert::batches::{BATCH_BYTES, Batch, Flow, Values};
+use crate::convert::batches::{Batch, Flow, Values};
 use crate::failure::{Failure, Outcome};
 use crate::layout::Plan;
 pub(crate) use cursor::Cursor;
@@ -67,7 +67,7 @@ impl Values for Rebuilt {
         let mut value = String::new();
         while self.0.next_into(&mut value)?.is_some() {
             batch.push(value.as_bytes());
-            if batch.text.len() + batch.spans.len() >= BATCH_BYTES {
+            if batch.is_full() {
                 self.1.inc(batch.text.len() as u64);
                 return Ok(Flow::More);
             }

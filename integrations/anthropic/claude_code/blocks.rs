@@ -112,16 +112,9 @@ pub(super) fn is_typed(text: &str) -> bool {
     !UNTYPED.iter().any(|start| text.trim_start().starts_with(start))
 }
 
-/// Members come in an order of their own, which is the same however they were stored.
-fn in_order(node: Node<'_>) -> Vec<Node<'_>> {
-    let mut children: Vec<_> = node.children().collect();
-    children.sort_by_key(|child| child.name().as_bytes());
-    children
-}
-
 /// Appends a line `name: value` for each scalar in a call's input.
 fn arguments(out: &mut String, node: Node<'_>, name: &str) {
-    for child in in_order(node) {
+    for child in node.sorted_children() {
         let name = if child.position().is_some() { name } else { child.name().as_str() };
         match child.of_type() {
             Type::Object | Type::Array => arguments(out, child, name),
@@ -144,7 +137,7 @@ fn prose(out: &mut String, node: Node<'_>) {
                 || name.ends_with("_id")
                 || name.starts_with("encrypted")
         };
-        in_order(node)
+        node.sorted_children()
             .into_iter()
             .filter(|it| !is_opaque(it.name().as_str()))
             .for_each(|it| prose(out, it));

@@ -14,7 +14,7 @@ use super::transcripts;
 use crate::bank::{Bank, Patience};
 use crate::failure::{Failure, Outcome};
 use crate::integrations::{FolderReader, Job};
-use crate::json::{Tape, Type};
+use crate::json::Tape;
 use crate::memory::files::Care;
 use crate::memory::index::Index;
 use crate::memory::{Memory, project, sessions};
@@ -79,26 +79,27 @@ fn not_an_event(why: impl std::fmt::Display) -> Failure {
     )
 }
 
-fn read_event() -> Outcome<Event> {
-    let (mut text, mut chunk, mut tape) = (Vec::new(), vec![0; 64 << 10], Tape::default());
-    // The input need not be closed once it is whole.
+/// The value on standard input, which need not be closed once that is whole.
+fn read_input() -> Outcome<Tape> {
+    let (mut text, mut chunk) = (Vec::new(), vec![0; 64 << 10]);
     while let count @ 1.. = io::stdin().read(&mut chunk).map_err(not_an_event)? {
         text.extend_from_slice(&chunk[..count]);
-        if count < chunk.len() && text.trim_ascii_end().ends_with(b"}") && tape.parse(&text).is_ok()
+        if count < chunk.len()
+            && text.trim_ascii_end().ends_with(b"}")
+            && let Ok(tape) = Tape::of(&text)
         {
-            break;
+            return Ok(tape);
         }
     }
     if text.trim_ascii().is_empty() {
         return Err(not_an_event("it is empty"));
     }
-    tape.parse(&text).map_err(|fault| not_an_event(fault.problem))?;
-    let member = |name| {
-        tape.root()
-            .get(name)
-            .filter(|it| it.is(Type::String))
-            .map(|it| it.text().lossy().into_owned())
-    };
+    Tape::of(&text).map_err(|fault| not_an_event(fault.problem))
+}
+
+fn read_event() -> Outcome<Event> {
+    let tape = read_input()?;
+    let member = |name| tape.root().lossy_text_of(name);
     let moment = match member("hook_event_name").as_deref() {
         Some("SessionStart") => {
             Moment::Start { is_after_compaction: member("source").as_deref() == Some("compact") }

@@ -122,9 +122,13 @@ impl Ledger {
 
     /// What holds at `now`, here or in all the owner's projects.
     pub(crate) fn in_force(&self, in_all_projects: bool, now: Timestamp) -> Outcome<Vec<Fact>> {
-        let mut facts = if in_all_projects { Vec::new() } else { unhidden(self.list(None)?) };
-        for name in if in_all_projects { self.bank.names()? } else { Vec::new() } {
-            facts.extend(holding(read(&self.bank.listed(&name)?, u64::MAX)?, None));
+        let mut facts = Vec::new();
+        if in_all_projects {
+            for name in self.bank.names()? {
+                facts.extend(holding(read(&self.bank.listed(&name)?, u64::MAX)?, None));
+            }
+        } else {
+            facts = unhidden(self.list(None)?);
         }
         facts.retain(|it| it.owner == self.owner && it.status(now).has_value());
         Ok(facts)

@@ -140,7 +140,11 @@ impl Query {
     /// What a text gains by holding the query, or its names, letter for letter. For the whole query
     /// that is more than any score.
     pub(super) fn exactness(&self, text: &str) -> f32 {
-        let (text, names) = (plain(text), || self.terms.iter().filter(|it| it.is_name));
+        let names = || self.terms.iter().filter(|it| it.is_name);
+        if self.whole.is_none() && names().next().is_none() {
+            return 0.0;
+        }
+        let text = plain(text);
         let held = names().filter(|it| holds(&text, &it.text)).count() as f32
             / names().count().max(1) as f32;
         let is_whole = self.whole.as_ref().is_some_and(|it| !it.is_empty() && holds(&text, it));

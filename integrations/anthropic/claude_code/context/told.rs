@@ -39,12 +39,7 @@ impl Told {
 
     /// Removes what was noted for sessions that ended long ago.
     pub(super) fn prune(memory: &Memory) {
-        let entries = memory
-            .cache()
-            .into_iter()
-            .flat_map(|it| fs::read_dir(it.join(FOLDER)))
-            .flatten()
-            .flatten();
+        let entries = memory.cache().into_iter().flat_map(|it| files::entries(&it.join(FOLDER)));
         let age = |entry: &fs::DirEntry| entry.metadata().ok()?.modified().ok()?.elapsed().ok();
         entries
             .filter(|it| age(it).is_some_and(|age| age > KEPT))

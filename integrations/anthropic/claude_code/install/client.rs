@@ -1,14 +1,14 @@
 //! The client's `settings.json` and `.claude.json`, and our entries in them.
 
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use super::super::{config_folder, state_file};
 use super::record::Record;
 use super::setup::quoted_path;
 use super::{EVENTS, Setup, VARIABLE, usual_recording};
+use crate::bank::read_if_present;
 use crate::convert::batches::count_lines;
-use crate::failure::{Doing, Failure, Outcome};
+use crate::failure::{Failure, Outcome};
 use crate::json::edit::Document;
 use crate::json::write::quoted;
 use crate::json::{Node, Pointer, Type};
@@ -33,10 +33,7 @@ pub(crate) struct ClientFile {
 
 impl ClientFile {
     fn open(path: PathBuf) -> Outcome<Self> {
-        let held = match fs::read(&path) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => None,
-            read => Some(read.doing("read", &path)?),
-        };
+        let held = read_if_present(&path)?;
         let text = held.as_deref().unwrap_or(EMPTY);
         let document = Document::parse(text).map_err(|fault| {
             let place = format!(

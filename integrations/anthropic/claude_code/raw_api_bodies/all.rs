@@ -7,7 +7,7 @@ use super::history::History;
 use super::line::Line;
 use super::reading::lines_from;
 use super::{INDEX, value};
-use crate::convert::batches::{BATCH_BYTES, Batch, Flow, Values};
+use crate::convert::batches::{Batch, Flow, Values};
 use crate::failure::{Failure, Outcome};
 use crate::integrations::AllValues;
 use crate::json::Tape;
@@ -54,7 +54,7 @@ impl Values for All<'_> {
                     self.number
                 ));
             }
-            if !batch.spans.is_empty() && batch.text.len() >= BATCH_BYTES {
+            if batch.is_full() {
                 return Ok(Flow::More);
             }
         }

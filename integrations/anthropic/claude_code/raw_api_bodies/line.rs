@@ -20,11 +20,7 @@ impl Line {
     /// `None` if `text` is no JSON object.
     pub(super) fn parse(text: &[u8]) -> Option<Self> {
         let tape = Tape::of(text).ok().filter(|tape| tape.root().is(Type::Object))?;
-        let member = |name| {
-            Some(
-                tape.root().get(name).filter(|it| it.is(Type::String))?.text().lossy().into_owned(),
-            )
-        };
+        let member = |name| tape.root().lossy_text_of(name);
         let [session, timestamp, query_source, model, request, response] =
             ["session_id", "timestamp", "query_source", "model", "request_file", "response_file"]
                 .map(|name| member(name).unwrap_or_default());

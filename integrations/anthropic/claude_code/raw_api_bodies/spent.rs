@@ -15,6 +15,7 @@ use crate::failure::{Doing, Outcome};
 use crate::integrations::Report;
 use crate::integrations::anthropic::claude_code::install::usual_recording;
 use crate::json::Tape;
+use crate::memory::files::entries;
 use crate::memory::files::{self, Care, remove};
 use crate::memory::{home, project, sessions, turn};
 
@@ -58,8 +59,7 @@ fn claim(folder: &Path, bank: &Path, anyway: bool) -> Outcome {
 }
 
 fn request_files(folder: &Path) -> impl Iterator<Item = (String, fs::DirEntry)> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    entries.filter_map(|it| {
+    entries(folder).filter_map(|it| {
         Some((it.file_name().into_string().ok().filter(|name| name.ends_with(REQUEST))?, it))
     })
 }

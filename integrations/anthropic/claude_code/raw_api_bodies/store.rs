@@ -10,7 +10,7 @@ use super::reading::{Pending, Reading, lines_from};
 use super::spent::{Sweeper, is_owned_by};
 use super::{INDEX, layout, value};
 use crate::bank::{Input, Layout, OnRefusal, Source, Writer};
-use crate::convert::batches::{BATCH_BYTES, Batch, Flow, Values};
+use crate::convert::batches::{Batch, Flow, Values};
 use crate::failure::{Failure, Outcome};
 use crate::integrations::{Job, Report};
 use crate::json::Tape;
@@ -272,7 +272,7 @@ impl Values for Session<'_, '_> {
             if self.job.is_late() {
                 break;
             }
-            if !batch.spans.is_empty() && batch.text.len() >= BATCH_BYTES {
+            if batch.is_full() {
                 return Ok(Flow::More);
             }
         }

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Transcript;
 use crate::bank::{Input, Layout, Source};
-use crate::convert::batches::{BATCH_BYTES, Batch, Flow, Values};
+use crate::convert::batches::{Batch, Flow, Values};
 use crate::failure::{Doing, Failure, Outcome};
 use crate::json::{Node, Tape};
 
@@ -120,7 +120,7 @@ impl Values for Lines {
     fn fill(&mut self, batch: &mut Batch) -> Outcome<Flow> {
         let mut line = Vec::new();
         while self.read_line(&mut line, batch)? {
-            if !batch.spans.is_empty() && batch.text.len() >= BATCH_BYTES {
+            if batch.is_full() {
                 // A reading from the start cannot be taken up again half way.
                 let is_late =
                     self.held.is_none() && self.deadline.is_some_and(|it| Instant::now() >= it);
