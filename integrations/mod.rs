@@ -2,7 +2,6 @@
 //! here.
 
 pub(crate) mod anthropic;
-pub(crate) mod json;
 pub(crate) mod mcp;
 
 use std::path::Path;
@@ -10,12 +9,12 @@ use std::time::Instant;
 
 use indicatif::ProgressBar;
 
-use crate::bank::{Input, Layout, Patience, Stored, Writer};
+use crate::bank::{Input, LockWait, Stored, StoredSchema, Writer};
 use crate::convert::batches::Values;
 use crate::failure::{Failure, Outcome};
-use crate::memory::{Dialect, Memory, Shelf, forget, sessions};
+use crate::input::{self, Syntax};
+use crate::memory::{Dialect, Memory, SessionBank, forget, sessions};
 use anthropic::claude_code::{raw_api_bodies, transcripts};
-use json::Syntax;
 
 /// What a source is read as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -73,20 +72,20 @@ pub(crate) fn memory_at(home: &Path) -> Outcome<Memory> {
 }
 
 /// The same, once each `forget` that was begun there is finished.
-pub(crate) fn settled_memory(home: &Path, patience: Patience<'_>) -> Outcome<Memory> {
-    let sweep = |shelf: &Shelf, writer: &Writer, keys: &[String]| match shelf.dialect.name {
+pub(crate) fn settled_memory(home: &Path, lock_wait: LockWait<'_>) -> Outcome<Memory> {
+    let sweep = |shelf: &SessionBank, writer: &Writer, keys: &[String]| match shelf.dialect.name {
         raw_api_bodies::NAME => raw_api_bodies::spent::forget(writer, keys),
         _ => Ok(()),
     };
     let memory = memory_at(home)?;
-    forget::finish(&memory, patience, sweep).map(|()| memory)
+    forget::finish(&memory, lock_wait, sweep).map(|()| memory)
 }
 
 impl Reader {
     /// The reader that `path` calls for: a file by its name, a folder by what it holds.
     pub(crate) fn detect(path: &Path) -> Option<Self> {
         if !path.is_dir() {
-            return Some(if json::syntax_of(path)? == Syntax::Lines {
+            return Some(if input::syntax_of(path)? == Syntax::Lines {
                 Self::Jsonl
             } else {
                 Self::Json
@@ -155,7 +154,7 @@ impl FolderReader {
         &self,
         folder: &Path,
         bank: &Path,
-        patience: Patience<'_>,
+        lock_wait: LockWait<'_>,
         job: &Job<'_>,
     ) -> Report {
         let mut report = Report::default();
@@ -164,9 +163,9 @@ impl FolderReader {
             self.dialect.home_of(bank).filter(|it| !forget::unfinished(it).is_empty())
         {
             report.failure =
-                settled_memory(&home, patience).err().filter(|it| !matches!(it, Failure::Busy));
+                settled_memory(&home, lock_wait).err().filter(|it| !matches!(it, Failure::Busy));
         }
-        let stored = Writer::lock(bank, patience).and_then(|mut writer| {
+        let stored = Writer::lock(bank, lock_wait).and_then(|mut writer| {
             (self.store)(&mut writer, &folder, job, &mut report)?;
             transcripts::lend_projects(&writer, report.sessions.iter().map(String::as_str));
             Ok(())
@@ -192,6 +191,6 @@ impl FolderReader {
 }
 
 /// The schema of an input. The reference stored nothing but recordings, and kept no schema.
-pub(crate) fn layout_of(input: &Input) -> Outcome<Layout> {
+pub(crate) fn layout_of(input: &Input) -> Outcome<StoredSchema> {
     Ok(input.layout()?.unwrap_or_else(|| raw_api_bodies::layout().clone()))
 }

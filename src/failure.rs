@@ -67,13 +67,19 @@ impl Failure {
 }
 
 /// Names the file in an I/O error.
-pub(crate) trait Doing<T> {
-    /// `doing` completes "cannot …".
-    fn doing(self, doing: &str, path: &Path) -> Outcome<T>;
+pub(crate) trait Context<T> {
+    /// `action` completes "cannot …".
+    fn context(self, action: &str, path: &Path) -> Outcome<T>;
 }
 
-impl<T> Doing<T> for io::Result<T> {
-    fn doing(self, doing: &str, path: &Path) -> Outcome<T> {
-        self.map_err(|error| Failure::io(path.display(), doing, &error))
+impl<T> Context<T> for io::Result<T> {
+    fn context(self, action: &str, path: &Path) -> Outcome<T> {
+        self.map_err(|error| Failure::io(path.display(), action, &error))
+    }
+}
+
+impl From<crate::files::FileError> for Failure {
+    fn from(error: crate::files::FileError) -> Self {
+        Self::io(error.path.display(), error.action, &error.source)
     }
 }

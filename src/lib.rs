@@ -39,22 +39,24 @@ mod stack;
 #[cfg(feature = "cli")]
 mod bank;
 #[cfg(feature = "cli")]
-mod command;
-#[cfg(feature = "cli")]
-mod export;
+mod cli;
 #[cfg(feature = "cli")]
 mod failure;
+#[cfg(feature = "cli")]
+mod files;
+#[cfg(feature = "cli")]
+mod input;
 #[cfg(feature = "cli")]
 #[path = "../integrations/mod.rs"]
 mod integrations;
 #[cfg(feature = "cli")]
 mod memory;
 #[cfg(feature = "cli")]
-mod rebuild;
+mod tables;
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]
-pub use command::run_command;
+pub use cli::run_command;
 pub use convert::{Converter, Record, Sheet, Tables, convert, sheets};
 pub use error::{Error, ErrorKind};
 pub use json::Pointer;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use super::tools::Arguments;
-use crate::bank::Patience;
+use crate::bank::LockWait;
 use crate::failure::{Failure, Outcome};
 use crate::integrations::settled_memory;
 use crate::json::write::quoted;
@@ -30,8 +30,8 @@ pub(crate) struct Asker {
     pub(crate) crosses_projects: bool,
 }
 
-fn patience() -> Patience<'static> {
-    Patience::Until(Instant::now() + Duration::from_secs(20))
+fn lock_wait() -> LockWait<'static> {
+    LockWait::Until(Instant::now() + Duration::from_secs(20))
 }
 
 /// `text` after its first `count` characters.
@@ -41,7 +41,7 @@ fn skipped(text: &str, count: usize) -> &str {
 
 impl Asker {
     fn memory(&self) -> Outcome<Memory> {
-        settled_memory(&self.home, patience())
+        settled_memory(&self.home, lock_wait())
     }
 
     fn ledger(&self) -> Outcome<Ledger> {
@@ -83,7 +83,7 @@ impl Asker {
         let columns = header.len() - usize::from(!self.crosses_projects);
         let mut sheet = Sheet::new("turns", &header[..columns], ROOM - units(&facts));
         for Hit { session, turn, .. } in
-            Index::answer(&self.memory()?, &(), |index| search::turns(index, &query, &filter))?
+            Index::query(&self.memory()?, &(), |index| search::turns(index, &query, &filter))?
         {
             sheet.add(|| {
                 let (time, excerpt) =
@@ -115,7 +115,7 @@ impl Asker {
 
     pub(super) fn show(&self, arguments: &Arguments) -> Outcome<String> {
         let wanted = arguments.parsed("turns", turn::numbers)?.unwrap_or(0..usize::MAX);
-        Index::answer(&self.memory()?, &(), |index| {
+        Index::query(&self.memory()?, &(), |index| {
             let session =
                 index.named(arguments.text("session").unwrap_or_default(), self.scope())?;
             let (key, end) = (quoted(&session.key), wanted.end.min(session.turns));
@@ -194,7 +194,7 @@ impl Asker {
         let fact = self.ledger()?.write(
             &Change { key, action, source, since, expect, writer: Author::Model },
             time::now,
-            patience(),
+            lock_wait(),
         )?;
         let revision = fact.revision;
         Ok(format!(

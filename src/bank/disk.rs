@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::os::unix::fs::{DirBuilderExt, FileExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
-use crate::failure::{Doing, Outcome};
+use crate::failure::{Context, Outcome};
 
 /// What is about to be done, for the tests that make it fail.
 #[derive(Clone, Copy, Debug)]
@@ -29,9 +29,9 @@ fn step(
     work: impl FnOnce() -> io::Result<()>,
 ) -> Outcome {
     #[cfg(test)]
-    super::tests::faults::before(what, path).doing(doing, path)?;
+    super::tests::faults::before(what, path).context(doing, path)?;
     let _ = what;
-    work().doing(doing, path)
+    work().context(doing, path)
 }
 
 /// Opens for writing. What it creates is the user's alone.

@@ -7,11 +7,11 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use super::state::{self, COMMIT, Commit, Extent, RESIDUE, State, VALUES};
-use super::{Bank, Layout, names, read_if_present};
-use crate::failure::{Doing, Failure, Outcome};
+use super::{Bank, StoredSchema, names, read_if_present};
+use crate::bank::rebuild::{Cursor, Rebuilder};
+use crate::failure::{Context, Failure, Outcome};
 use crate::json::{Node, Tape};
 use crate::mtsv::file::SheetFile;
-use crate::rebuild::{Cursor, Rebuilder};
 
 pub(crate) struct Input {
     pub(crate) name: String,
@@ -88,7 +88,7 @@ impl Input {
                 has_last |= place == 0 && sheet.seek(values - 1)? < len;
                 Ok((len > sheet.heading.len() as u64).then_some(len))
             };
-            let Some(len) = measure().doing("read", &path)? else { continue };
+            let Some(len) = measure().context("read", &path)? else { continue };
             let grown = Extent { file, len, crc: None };
             match self.state.files.iter_mut().find(|it| names::place_of(&it.file) == Some(place)) {
                 Some(known) if known.len >= len => {}
@@ -118,7 +118,7 @@ impl Input {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
             entries => {
                 let entries = entries.and_then(Iterator::collect::<io::Result<Vec<_>>>);
-                let entries = entries.doing("read", &self.folder)?.into_iter();
+                let entries = entries.context("read", &self.folder)?.into_iter();
                 Ok(entries.filter_map(|entry| entry.file_name().into_string().ok()).collect())
             }
         }
@@ -165,8 +165,8 @@ impl Input {
     }
 
     /// `None` if it has no values, or only the reference's.
-    pub(crate) fn layout(&self) -> Outcome<Option<Layout>> {
-        let load = |id: &String| Layout::load(&self.root, id, self.state.inferred);
+    pub(crate) fn layout(&self) -> Outcome<Option<StoredSchema>> {
+        let load = |id: &String| StoredSchema::load(&self.root, id, self.state.inferred);
         self.state.schema.as_ref().map(load).transpose()
     }
 
@@ -180,7 +180,7 @@ impl Input {
             path.set_file_name(renamed.ok_or_else(|| Failure::damaged(&path, "it is missing"))?);
             metadata = path.metadata();
         }
-        let size = metadata.doing("read", &path)?.len();
+        let size = metadata.context("read", &path)?.len();
         if size < extent.len {
             let how = format_args!("it was cut from {} bytes to {size}", extent.len);
             return Err(Failure::damaged(&path, how));
@@ -190,7 +190,7 @@ impl Input {
 
     fn open(&self, extent: &Extent) -> Outcome<(PathBuf, SheetFile)> {
         let (path, _) = self.locate(extent)?;
-        let file = SheetFile::open(&path, extent.len).doing("read", &path)?;
+        let file = SheetFile::open(&path, extent.len).context("read", &path)?;
         if file.heading.is_empty() {
             return Err(Failure::damaged(&path, "it does not open as a sheet"));
         }
@@ -216,7 +216,7 @@ impl Input {
         else {
             return Ok(());
         };
-        let span = file.span(&(0..u64::MAX), 0).doing("read", &path)?;
+        let span = file.span(&(0..u64::MAX), 0).context("read", &path)?;
         let mut cursor = Cursor::new(path, span, 1);
         for position in 0..self.values() {
             let records = cursor.records_of(position)?.split_terminator('\n');
@@ -233,7 +233,7 @@ impl Input {
     /// Gives `each` the values at `positions`, parsed, for as long as it returns `true`.
     pub(crate) fn each_value(
         &self,
-        layout: &Layout,
+        layout: &StoredSchema,
         positions: Range<u64>,
         mut each: impl FnMut(u64, Node<'_>) -> Outcome<bool>,
     ) -> Outcome {
@@ -251,12 +251,16 @@ impl Input {
     }
 
     /// The values at `positions`. `layout` is [`Input::layout`], or that of the reference.
-    pub(crate) fn rebuild(&self, layout: &Layout, positions: Range<u64>) -> Outcome<Rebuilder> {
+    pub(crate) fn rebuild(
+        &self,
+        layout: &StoredSchema,
+        positions: Range<u64>,
+    ) -> Outcome<Rebuilder> {
         let positions = positions.start..positions.end.min(self.values());
         let (mut sheets, mut residue) = (Vec::new(), None);
         for extent in self.state.files.iter().filter(|_| !positions.is_empty()) {
             let (path, file) = self.open(extent)?;
-            let span = file.span(&positions, self.values()).doing("read", &path)?;
+            let span = file.span(&positions, self.values()).context("read", &path)?;
             let cursor = Cursor::new(path, span, self.state.files.len());
             match names::place_of(&extent.file) {
                 Some(place) => sheets.push((place, cursor)),
@@ -272,10 +276,10 @@ impl Input {
 
 /// The checksum of the committed part of a file. It is refused if it has another.
 pub(super) fn checksum(path: &Path, extent: &Extent) -> Outcome<u32> {
-    let mut file = File::open(path).doing("read", path)?.take(extent.len);
+    let mut file = File::open(path).context("read", path)?.take(extent.len);
     let mut chunk = vec![0; extent.len.min(128 << 10) as usize];
     let mut hasher = crc32fast::Hasher::new();
-    while let count @ 1.. = file.read(&mut chunk).doing("read", path)? {
+    while let count @ 1.. = file.read(&mut chunk).context("read", path)? {
         hasher.update(&chunk[..count]);
     }
     let found = hasher.finalize();

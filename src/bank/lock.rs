@@ -10,13 +10,13 @@ use rustix::fs::{FlockOperation, fcntl_lock};
 use rustix::io::Errno;
 
 use super::{LOCK, disk};
-use crate::failure::{Doing, Failure, Outcome};
+use crate::failure::{Context, Failure, Outcome};
 
 /// What to do while another writer has the lock.
 #[derive(Clone, Copy)]
-pub(crate) enum Patience<'a> {
+pub(crate) enum LockWait<'a> {
     /// Call this once, and wait.
-    Endless(&'a dyn Fn()),
+    Forever(&'a dyn Fn()),
     /// Wait so long, then fail with [`Failure::Busy`].
     Until(Instant),
 }
@@ -27,31 +27,31 @@ pub(super) struct Lock(File);
 
 impl Lock {
     /// Creates the bank's folder and `.lock` if need be.
-    pub(super) fn take(root: &Path, mut patience: Patience<'_>) -> Outcome<Self> {
+    pub(super) fn take(root: &Path, mut lock_wait: LockWait<'_>) -> Outcome<Self> {
         let path = root.join(LOCK);
         loop {
             disk::create_folder(root)?;
             let is_new = !path.exists();
             let file = match disk::options().create(true).open(&path) {
                 Err(error) if error.kind() == ErrorKind::NotFound && !root.exists() => continue,
-                file => file.doing("write", &path)?,
+                file => file.context("write", &path)?,
             };
             if is_new {
                 disk::sync(root)?;
             }
-            while !lock(&file, false).doing("lock", &path)? {
-                match patience {
-                    Patience::Until(end) if Instant::now() >= end => return Err(Failure::Busy),
-                    Patience::Until(_) => std::thread::sleep(Duration::from_millis(5)),
-                    Patience::Endless(tell) => {
+            while !lock(&file, false).context("lock", &path)? {
+                match lock_wait {
+                    LockWait::Until(end) if Instant::now() >= end => return Err(Failure::Busy),
+                    LockWait::Until(_) => std::thread::sleep(Duration::from_millis(5)),
+                    LockWait::Forever(tell) => {
                         tell();
-                        patience = Patience::Endless(&|| ());
-                        lock(&file, true).doing("lock", &path)?;
+                        lock_wait = LockWait::Forever(&|| ());
+                        lock(&file, true).context("lock", &path)?;
                     }
                 }
             }
             // A first store that fails takes the empty bank away again.
-            let held = file.metadata().doing("read", &path)?;
+            let held = file.metadata().context("read", &path)?;
             if path.metadata().is_ok_and(|now| now.ino() == held.ino()) {
                 return Ok(Self(file));
             }

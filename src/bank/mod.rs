@@ -2,20 +2,21 @@
 //! the format.
 //!
 //! A [`Bank`] reads, and takes no lock: an [`Input`] is what one commit holds. A [`Writer`] holds
-//! the lock, and stores the values of a [`Source`] under a [`Layout`]. Every change that it makes
+//! the lock, and stores the values of a [`Source`] under a [`StoredSchema`]. Every change that it makes
 //! goes through `disk`, where tests make it fail.
 
 mod append;
 mod disk;
 mod input;
-mod layout;
 mod lock;
 pub(crate) mod names;
+pub(crate) mod rebuild;
 mod recover;
 mod remove;
 pub(crate) mod requests;
 mod state;
 mod store;
+mod stored_schema;
 #[cfg(test)]
 mod tests;
 pub(crate) mod verify;
@@ -28,12 +29,12 @@ use std::{fs, io};
 
 use serde::de::DeserializeOwned;
 
-use crate::failure::{Doing, Failure, Outcome};
+use crate::failure::{Context, Failure, Outcome};
 use crate::json::write::quoted;
 pub(crate) use input::Input;
-pub(crate) use layout::Layout;
-pub(crate) use lock::Patience;
+pub(crate) use lock::LockWait;
 pub(crate) use store::{OnRefusal, Source, Stored};
+pub(crate) use stored_schema::StoredSchema;
 pub(crate) use writer::Writer;
 
 const LOCK: &str = ".lock";
@@ -72,7 +73,8 @@ impl Bank {
                     return Err(other("it is a file, and a bank is a folder"));
                 }
                 entries => {
-                    let mut names = entries.doing("read", root)?.flatten().map(|it| it.file_name());
+                    let mut names =
+                        entries.context("read", root)?.flatten().map(|it| it.file_name());
                     // A writer may have begun since the first look.
                     if names.any(|it| !it.as_encoded_bytes().starts_with(b"."))
                         && !Self::is_at(root)
@@ -164,8 +166,5 @@ impl Bank {
 }
 
 pub(crate) fn read_if_present(path: &Path) -> Outcome<Option<Vec<u8>>> {
-    match fs::read(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-        read => read.map(Some).doing("read", path),
-    }
+    Ok(crate::files::read_if_present(path)?)
 }

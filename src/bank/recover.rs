@@ -7,7 +7,7 @@ use std::path::Path;
 use super::input::checksum;
 use super::state::{COMMIT, Commit, RESIDUE, VALUES};
 use super::{Input, disk, names};
-use crate::failure::{Doing, Outcome};
+use crate::failure::{Context, Outcome};
 use crate::mtsv::FF;
 use crate::mtsv::file::SheetFile;
 
@@ -33,7 +33,7 @@ pub(super) fn recover(input: &mut Input) -> Outcome {
         let path = input.folder.join(&file);
         if file == RESIDUE
             || (names::place_of(&file).is_some()
-                && is_unfinished(&path, input.values()).doing("read", &path)?)
+                && is_unfinished(&path, input.values()).context("read", &path)?)
         {
             disk::remove(&path)?;
         }

@@ -7,7 +7,7 @@ use std::os::unix::fs::FileExt;
 
 use super::input::Sheet;
 use super::{Bank, Input, disk, read_if_present, state};
-use crate::failure::{Doing, Failure, Outcome};
+use crate::failure::{Context, Failure, Outcome};
 use crate::mtsv::heading;
 
 const MARK: &str = ".communicated";
@@ -50,14 +50,14 @@ pub(crate) fn filter(
     let mut chunk = Vec::new();
     for sheet in input.sheets(wanted) {
         let Sheet { path, file, .. } = sheet?;
-        let mut span = file.span(&values, input.values()).doing("read", &path)?;
+        let mut span = file.span(&values, input.values()).context("read", &path)?;
         if !span.is_empty() {
             out.write_all(&file.heading).map_err(Failure::of_output)?;
         }
         let file = file.into_file();
         while !span.is_empty() {
             chunk.resize((span.end - span.start).min(256 << 10) as usize, 0);
-            file.read_exact_at(&mut chunk, span.start).doing("read", &path)?;
+            file.read_exact_at(&mut chunk, span.start).context("read", &path)?;
             out.write_all(&chunk).map_err(Failure::of_output)?;
             span.start += chunk.len() as u64;
         }
@@ -72,7 +72,7 @@ pub(crate) fn new(bank: &Bank, name: &str, places: Places<'_>, out: &mut impl Wr
         let lock = File::open(&folder)?;
         lock.lock().map(|()| lock)
     };
-    let _lock = lock().doing("lock", &folder)?;
+    let _lock = lock().context("lock", &folder)?;
     let (input, path) = (bank.input(name)?, folder.join(MARK));
     let mark = read_if_present(&path)?.map_or(Some(0), |text| state::count(text.as_slice()));
     let mark = mark.ok_or_else(|| {

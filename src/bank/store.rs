@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::append::{Appender, take_over};
 use super::state::{COMMIT, Commit, State, VALUES};
-use super::{Input, Layout, Writer, disk, recover};
+use super::{Input, StoredSchema, Writer, disk, recover};
 use crate::Error;
 use crate::convert::batches::{self, Batch, Listed, Values};
 use crate::convert::{Losses, Misfits, REPORTS, Records, Tally};
@@ -14,7 +14,7 @@ use crate::json::write::quoted;
 /// Where the values of one input come from. It gives only those that the input does not hold yet.
 pub(crate) trait Source: Values<Error = Failure> {
     /// Finds its place after the values that `input` holds, or refuses to continue them.
-    fn resume(&mut self, _input: &Input, _layout: &Layout) -> Outcome {
+    fn resume(&mut self, _input: &Input, _layout: &StoredSchema) -> Outcome {
         Ok(())
     }
 
@@ -70,7 +70,7 @@ impl Writer {
     pub(crate) fn store(
         &mut self,
         input: &mut Input,
-        layout: &Layout,
+        layout: &StoredSchema,
         source: &mut dyn Source,
         on_refusal: OnRefusal,
     ) -> Outcome<Stored> {
@@ -94,7 +94,7 @@ impl Writer {
     fn append_and_commit(
         &mut self,
         input: &mut Input,
-        layout: &Layout,
+        layout: &StoredSchema,
         source: &mut dyn Source,
         on_refusal: OnRefusal,
     ) -> Outcome<Stored> {
@@ -141,7 +141,7 @@ impl Writer {
         ended.map(|_| stored)
     }
 
-    fn begin<'p>(&mut self, input: &mut Input, layout: &'p Layout) -> Outcome<Appender<'p>> {
+    fn begin<'p>(&mut self, input: &mut Input, layout: &'p StoredSchema) -> Outcome<Appender<'p>> {
         disk::create_folder(&input.folder)?;
         if input.state.files.iter().any(|extent| extent.crc.is_none()) {
             // From here on the reference's records have checksums, and count as committed.
@@ -156,7 +156,7 @@ impl Writer {
     }
 
     /// The records are on the disk. Replacing `.values` is what makes them count.
-    fn commit(&mut self, input: &mut Input, layout: &Layout, after: State) -> Outcome {
+    fn commit(&mut self, input: &mut Input, layout: &StoredSchema, after: State) -> Outcome {
         let count = input.folder.join(VALUES);
         if !input.exists() {
             self.prepare(layout)?;

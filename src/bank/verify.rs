@@ -6,10 +6,10 @@ use std::path::Path;
 
 use super::input::{Sheet, checksum};
 use super::state::{self, VALUES};
-use super::{Bank, FORMAT, INPUTS, Input, layout, read_if_present};
-use crate::failure::{Doing, Failure, Outcome};
+use super::{Bank, FORMAT, INPUTS, Input, read_if_present, stored_schema};
+use crate::bank::rebuild::Cursor;
+use crate::failure::{Context, Failure, Outcome};
 use crate::json::write::quoted;
-use crate::rebuild::Cursor;
 
 /// What a check found.
 #[derive(Default)]
@@ -60,7 +60,7 @@ pub(crate) fn verify(bank: &Bank, progress: impl Fn(u64)) -> Report {
         }
     }
     for id in &schemas {
-        report.take(layout::read(&bank.root, id));
+        report.take(stored_schema::read(&bank.root, id));
     }
     if !schemas.is_empty() && !bank.root.join(FORMAT).exists() {
         report.damage.push(Failure::damaged(&bank.root.join(FORMAT), "it is missing"));
@@ -110,12 +110,12 @@ fn check_input(input: &Input, report: &mut Report, progress: impl Fn(u64)) {
 /// Records are whole, in order and as wide as the header, and each value has one in the first sheet.
 fn check_structure(input: &Input, Sheet { place, path, file }: Sheet) -> Outcome {
     let tabs = |text: &[u8]| memchr::memchr_iter(b'\t', text).count();
-    let (width, size) = (tabs(&file.heading), path.metadata().doing("read", &path)?.len());
-    let span = file.span(&(0..u64::MAX), 0).doing("read", &path)?;
+    let (width, size) = (tabs(&file.heading), path.metadata().context("read", &path)?.len());
+    let span = file.span(&(0..u64::MAX), 0).context("read", &path)?;
     // Beyond the commit there may be a record of a later value, or the start of one.
     let beyond =
         crate::mtsv::file::SheetFile::open(&path, size).and_then(|it| it.position_at(span.end));
-    if beyond.doing("read", &path)?.is_some_and(|position| position < input.values()) {
+    if beyond.context("read", &path)?.is_some_and(|position| position < input.values()) {
         return Err(Failure::damaged(&path, "its last record is cut"));
     }
     let mut cursor = Cursor::new(path.clone(), span, 1);

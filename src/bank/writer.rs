@@ -8,8 +8,10 @@ use serde::Serialize;
 
 use super::lock::Lock;
 use super::recover::recover;
-use super::{Bank, FORMAT, FORMAT_NAME, FORMAT_VERSION, INPUTS, Input, LOCK, Layout, Patience};
-use super::{READING, disk, layout, names, state};
+use super::{
+    Bank, FORMAT, FORMAT_NAME, FORMAT_VERSION, INPUTS, Input, LOCK, LockWait, StoredSchema,
+};
+use super::{READING, disk, names, state, stored_schema};
 use crate::failure::Outcome;
 
 /// A bank, locked until this is dropped.
@@ -31,10 +33,10 @@ impl Deref for Writer {
 
 impl Writer {
     /// Creates the bank if there is none.
-    pub(crate) fn lock(root: &Path, patience: Patience<'_>) -> Outcome<Self> {
+    pub(crate) fn lock(root: &Path, lock_wait: LockWait<'_>) -> Outcome<Self> {
         Bank::open(root)?;
         let is_new = !root.exists();
-        let lock = Lock::take(root, patience)?;
+        let lock = Lock::take(root, lock_wait)?;
         // A newer program may have had the lock.
         let bank = Bank::open(root)?;
         let mut writer = Self { names: bank.names()?, bank, lock, is_new };
@@ -80,7 +82,7 @@ impl Writer {
     }
 
     /// Writes what must be there before a `.commit` that refers to `layout`.
-    pub(super) fn prepare(&mut self, layout: &Layout) -> Outcome {
+    pub(super) fn prepare(&mut self, layout: &StoredSchema) -> Outcome {
         if !self.root.join(INPUTS).exists() {
             self.set_names(Vec::new())?;
         }
@@ -88,9 +90,9 @@ impl Writer {
             let line = format!("{FORMAT_NAME}{FORMAT_VERSION}\n");
             disk::replace(&self.root.join(FORMAT), line.as_bytes())?;
         }
-        let path = layout::path(&self.root, &layout.id);
+        let path = stored_schema::path(&self.root, &layout.id);
         let folder = path.parent().unwrap_or(&self.root);
-        if layout::read(&self.root, &layout.id).is_err() {
+        if stored_schema::read(&self.root, &layout.id).is_err() {
             disk::create_folder(folder)?;
             return disk::replace(&path, layout.text().as_bytes());
         }

@@ -6,8 +6,8 @@ use foldhash::{HashMap, HashSet};
 
 use super::sessions::Bookmark;
 use super::text::uncoloured;
-use super::turn::{self, Novelty, Role, Said, Speech, Turn};
-use super::{Session, Shelf, secrets};
+use super::turn::{self, Dedup, Event, EventBody, Role, Turn};
+use super::{Session, SessionBank, secrets};
 use crate::bank::Input;
 use crate::failure::Outcome;
 
@@ -36,17 +36,17 @@ impl Merger {
         self.horizon = self.turns.iter().map(|turn| turn.time).max();
     }
 
-    fn add(&mut self, Said { time, novelty, of_subagent, speech }: Said) {
+    fn add(&mut self, Event { time, dedup, of_subagent, speech }: Event) {
         let (role, text, call) = match speech {
-            Speech::OwnCall(id) => return self.own_calls.extend([id]),
-            Speech::Delegation(id) => return self.delegations.extend([(id, self.last)]),
-            Speech::Text { call: Some(id), .. } if self.own_calls.contains(&id) => return,
-            Speech::Text { role, text, call } => (role, text, call),
+            EventBody::OwnCall(id) => return self.own_calls.extend([id]),
+            EventBody::Delegation(id) => return self.delegations.extend([(id, self.last)]),
+            EventBody::Text { call: Some(id), .. } if self.own_calls.contains(&id) => return,
+            EventBody::Text { role, text, call } => (role, text, call),
         };
         let hash = turn::hash(&[role.name(), &text, call.as_deref().unwrap_or_default()]);
         let is_again = !self.seen.insert(hash);
         self.last = hash;
-        if is_again && (novelty == Novelty::Repeated || call.is_some()) {
+        if is_again && (dedup == Dedup::Repeated || call.is_some()) {
             return;
         }
         self.reports.extend(
@@ -62,7 +62,7 @@ impl Merger {
                 role,
                 text: secrets::masked(uncoloured(text)),
                 hash,
-                novelty,
+                dedup,
                 of_subagent,
             }),
         }
@@ -89,7 +89,7 @@ impl Merger {
     /// Reads the values at `positions`, until `is_enough` holds of the turns so far.
     fn read(
         &mut self,
-        shelf: &Shelf,
+        shelf: &SessionBank,
         input: &Input,
         positions: Range<u64>,
         is_enough: impl Fn(&[Turn]) -> bool,
@@ -110,7 +110,7 @@ impl Session<'_> {
             merger.begin_bank();
             merger.read(shelf, &input, 0..u64::MAX, |_| false)?;
             // A subagent's transcript is stored after its session's, and belongs in the middle of it.
-            if merger.turns[from..].iter().any(|it| it.of_subagent && it.novelty != Novelty::New) {
+            if merger.turns[from..].iter().any(|it| it.of_subagent && it.dedup != Dedup::New) {
                 merger.turns[from..].sort_by_key(|turn| turn.time);
             }
         }
@@ -124,7 +124,7 @@ impl Session<'_> {
     }
 
     /// Each part that can be read, after the time of its last value.
-    fn inputs(&self) -> impl Iterator<Item = (i64, &Shelf, Input)> {
+    fn inputs(&self) -> impl Iterator<Item = (i64, &SessionBank, Input)> {
         self.parts.iter().filter_map(|(shelf, name)| {
             let input = shelf.bank.listed(name).ok().filter(Input::exists)?;
             // The reference kept no bookmark, and an input's name begins with its date.

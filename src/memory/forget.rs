@@ -8,11 +8,11 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
-use super::files::{self, Care};
 use super::index::Index;
-use super::{Memory, Shelf, facts, sessions};
-use crate::bank::{Patience, Writer, names};
+use super::{Memory, SessionBank, facts, sessions};
+use crate::bank::{LockWait, Writer, names};
 use crate::failure::{Failure, Outcome};
+use crate::files::{self, Durability};
 
 const FOLDER: &str = ".forgetting";
 
@@ -24,7 +24,7 @@ pub(crate) struct Forgetting {
 }
 
 /// Removes what a shelf's reader keeps of these sessions outside the bank, which is locked.
-pub(crate) type Sweep = fn(&Shelf, &Writer, &[String]) -> Outcome;
+pub(crate) type Sweep = fn(&SessionBank, &Writer, &[String]) -> Outcome;
 
 /// The sessions that are stored, or that a hook has noted and nothing has stored yet.
 fn known(memory: &Memory) -> Outcome<BTreeSet<String>> {
@@ -62,13 +62,14 @@ impl Forgetting {
         files::replace(
             &home.join(FOLDER).join(names::hashed(text.as_bytes())),
             text.as_bytes(),
-            Care::Synced,
+            Durability::Synced,
         )
+        .map_err(Into::into)
     }
 }
 
 /// Carries out each forgetting that has been begun.
-pub(crate) fn finish(memory: &Memory, patience: Patience<'_>, sweep: Sweep) -> Outcome {
+pub(crate) fn finish(memory: &Memory, lock_wait: LockWait<'_>, sweep: Sweep) -> Outcome {
     let Some(home) = &memory.home else { return Ok(()) };
     for path in unfinished(home) {
         let Ok(text) = fs::read(&path) else { continue };
@@ -78,7 +79,7 @@ pub(crate) fn finish(memory: &Memory, patience: Patience<'_>, sweep: Sweep) -> O
             .ok_or_else(|| Failure::at(path.display(), "damaged; delete it, and forget again"))?;
         // A bank that does not exist yet gets its tombstones too, or an import would bring all back.
         for shelf in memory.shelves.iter().filter(|_| !keys.is_empty()) {
-            let mut writer = Writer::lock(&shelf.bank.root, patience)?;
+            let mut writer = Writer::lock(&shelf.bank.root, lock_wait)?;
             let inputs = writer
                 .inputs()
                 .iter()
@@ -90,11 +91,11 @@ pub(crate) fn finish(memory: &Memory, patience: Patience<'_>, sweep: Sweep) -> O
             sweep(shelf, &writer, &keys)?;
         }
         if !facts.is_empty() {
-            facts::remove(home, &facts, patience, || path.exists())?;
+            facts::remove(home, &facts, lock_wait, || path.exists())?;
         }
-        let wait = match patience {
-            Patience::Until(end) => end.saturating_duration_since(Instant::now()),
-            Patience::Endless(_) => Duration::from_secs(60),
+        let wait = match lock_wait {
+            LockWait::Until(end) => end.saturating_duration_since(Instant::now()),
+            LockWait::Forever(_) => Duration::from_secs(60),
         };
         Index::purge(memory, &keys, wait)?;
         files::remove(&path)?;

@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use nix::unistd::{Uid, User};
 
 use super::PROGRAM;
-use super::files::{self, Care};
 use crate::failure::{Failure, Outcome};
+use crate::files::{self, Durability};
 
 pub(crate) const VARIABLE: &str = "LIVING_MEMORY_HOME";
 
@@ -94,6 +94,7 @@ pub(crate) fn save(home: &Path) -> Outcome {
     files::replace(
         &config()?.join("home"),
         &[home.as_os_str().as_bytes(), b"\n"].concat(),
-        Care::Synced,
+        Durability::Synced,
     )
+    .map_err(Into::into)
 }

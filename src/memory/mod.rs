@@ -7,7 +7,6 @@
 pub(crate) mod brief;
 mod conversation;
 pub(crate) mod facts;
-pub(crate) mod files;
 pub(crate) mod forget;
 pub(crate) mod home;
 pub(crate) mod index;
@@ -23,10 +22,10 @@ mod words;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use crate::bank::{Bank, Layout, names};
+use crate::bank::{Bank, StoredSchema, names};
 use crate::failure::Outcome;
 use crate::json::Node;
-use turn::Said;
+use turn::Event;
 
 pub(crate) const PROGRAM: &str = "living-memory";
 /// It is in the first line of all that a model is given, which is then never taken for a turn.
@@ -36,8 +35,8 @@ pub(crate) const MARK: &str = "recalled by living-memory";
 pub(crate) struct Dialect {
     /// The reader's name, which is also its bank's path in a memory home.
     pub(crate) name: &'static str,
-    pub(crate) layout: fn() -> &'static Layout,
-    pub(crate) said: fn(Node<'_>) -> Vec<Said>,
+    pub(crate) layout: fn() -> &'static StoredSchema,
+    pub(crate) said: fn(Node<'_>) -> Vec<Event>,
 }
 
 impl Dialect {
@@ -56,7 +55,7 @@ impl Dialect {
 
 /// One bank of conversations.
 #[derive(Clone)]
-pub(crate) struct Shelf {
+pub(crate) struct SessionBank {
     pub(crate) bank: Bank,
     pub(crate) dialect: &'static Dialect,
 }
@@ -65,7 +64,7 @@ pub(crate) struct Shelf {
 pub(crate) struct Memory {
     /// `None` for a bank that stands alone.
     pub(crate) home: Option<PathBuf>,
-    pub(crate) shelves: Vec<Shelf>,
+    pub(crate) shelves: Vec<SessionBank>,
     /// Tells its files in the cache folder from those of another memory.
     id: String,
 }
@@ -73,13 +72,13 @@ pub(crate) struct Memory {
 /// One conversation, and the input that each bank has for it.
 pub(crate) struct Session<'m> {
     pub(crate) key: String,
-    pub(crate) parts: Vec<(&'m Shelf, String)>,
+    pub(crate) parts: Vec<(&'m SessionBank, String)>,
 }
 
 impl Memory {
     pub(crate) fn at_home(home: &Path, dialects: &[&'static Dialect]) -> Outcome<Self> {
         let shelf = |&dialect: &&'static Dialect| {
-            Ok(Shelf { bank: Bank::open(&dialect.bank_in(home))?, dialect })
+            Ok(SessionBank { bank: Bank::open(&dialect.bank_in(home))?, dialect })
         };
         let shelves = dialects.iter().map(shelf).collect::<Outcome<_>>()?;
         Ok(Self { home: Some(home.into()), shelves, id: id_of(home) })
@@ -88,7 +87,7 @@ impl Memory {
     pub(crate) fn alone(bank: &Path, dialect: &'static Dialect) -> Outcome<Self> {
         Ok(Self {
             home: None,
-            shelves: vec![Shelf { bank: Bank::open(bank)?, dialect }],
+            shelves: vec![SessionBank { bank: Bank::open(bank)?, dialect }],
             id: id_of(bank),
         })
     }

@@ -2,23 +2,9 @@
 //! a hook more than all else.
 
 use std::fs;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
-/// `path` in full, with its links resolved as far as it exists.
-pub(crate) fn canonical(path: &Path) -> PathBuf {
-    let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
-    let resolved = path
-        .ancestors()
-        .find_map(|it| Some((it.canonicalize().ok()?, path.strip_prefix(it).ok()?)));
-    let Some((mut known, rest)) = resolved else { return path };
-    for part in rest.components() {
-        match part {
-            Component::ParentDir => drop(known.pop()),
-            _ => known.push(part),
-        }
-    }
-    known
-}
+pub(crate) use crate::files::canonical;
 
 /// The main working tree of the repository that holds `folder`; outside git, the folder.
 pub(crate) fn of(folder: &Path) -> String {

@@ -5,10 +5,10 @@ use std::os::unix::fs::MetadataExt;
 
 use serde::{Deserialize, Serialize};
 
-use super::files::{self, Care};
 use super::home;
 use crate::bank::{Bank, names};
 use crate::failure::{Failure, Outcome};
+use crate::files::{self, Durability};
 use crate::json::write::quoted;
 
 const NOTES: &str = ".sessions";
@@ -64,12 +64,13 @@ pub(crate) fn note(
     bank: &Bank,
     key: &str,
     find_project: impl FnOnce() -> String,
-    care: Care,
+    durability: Durability,
 ) -> Outcome {
     if project(bank, key).is_some() || bank.is_forgotten(key) {
         return Ok(());
     }
-    files::replace(&bank.root.join(NOTES).join(key), (find_project() + "\n").as_bytes(), care)
+    files::replace(&bank.root.join(NOTES).join(key), (find_project() + "\n").as_bytes(), durability)
+        .map_err(Into::into)
 }
 
 /// The sessions that have a note, stored or not.
@@ -78,7 +79,7 @@ pub(crate) fn noted(bank: &Bank) -> Vec<String> {
 }
 
 pub(super) fn remove_note(bank: &Bank, key: &str) -> Outcome {
-    files::remove(&bank.root.join(NOTES).join(key))
+    files::remove(&bank.root.join(NOTES).join(key)).map_err(Into::into)
 }
 
 /// Differs once a note has been added.

@@ -28,7 +28,7 @@ impl Role {
     }
 }
 
-pub(crate) enum Speech {
+pub(crate) enum EventBody {
     /// `call` is the id of the tool call that it makes or answers.
     Text { role: Role, text: String, call: Option<String> },
     /// The id of a call that asks this program. Its result is no turn.
@@ -39,7 +39,7 @@ pub(crate) enum Speech {
 
 /// How a source tells what is said for the first time from what is sent again.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Novelty {
+pub(crate) enum Dedup {
     New,
     /// It was said before, in this session or in one that it continues.
     Repeated,
@@ -48,11 +48,11 @@ pub(crate) enum Novelty {
 }
 
 /// What a reader finds in a stored value.
-pub(crate) struct Said {
+pub(crate) struct Event {
     pub(crate) time: i64,
-    pub(crate) novelty: Novelty,
+    pub(crate) dedup: Dedup,
     pub(crate) of_subagent: bool,
-    pub(crate) speech: Speech,
+    pub(crate) speech: EventBody,
 }
 
 pub(crate) struct Turn {
@@ -63,7 +63,7 @@ pub(crate) struct Turn {
     pub(crate) text: String,
     /// Equal for turns that say the same.
     pub(crate) hash: u64,
-    pub(crate) novelty: Novelty,
+    pub(crate) dedup: Dedup,
     pub(crate) of_subagent: bool,
 }
 

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::own_calls::{Recall, recall};
 use crate::json::{Node, Type};
 use crate::memory::MARK;
-use crate::memory::turn::{Role, Speech};
+use crate::memory::turn::{EventBody, Role};
 
 /// How user text that nobody typed begins.
 const UNTYPED: [&str; 19] = [
@@ -34,7 +34,7 @@ const STAND_INS: [&str; 4] =
     ["Tool loaded.", "[Old tool result content cleared]", "(no content)", "No response requested."];
 
 /// What each block of `content` says. `role` is that of its plain text; `None` leaves that out.
-pub(super) fn speech(content: Node<'_>, role: Option<Role>) -> Vec<Speech> {
+pub(super) fn speech(content: Node<'_>, role: Option<Role>) -> Vec<EventBody> {
     let blocks = if content.is(Type::Array) { content.children().collect() } else { vec![content] };
     let (mut speech, mut is_expansion) = (Vec::new(), false);
     for it in blocks {
@@ -51,9 +51,9 @@ pub(super) fn speech(content: Node<'_>, role: Option<Role>) -> Vec<Speech> {
         let recall = name.map_or(Recall::None, |name| recall(name, it.get("input")));
         speech.extend(block(it, role).filter(|_| recall != Recall::Wholly));
         match it.text_of("id").map(String::from) {
-            Some(id) if recall != Recall::None => speech.push(Speech::OwnCall(id)),
+            Some(id) if recall != Recall::None => speech.push(EventBody::OwnCall(id)),
             Some(id) if matches!(name, Some("Agent" | "Task")) => {
-                speech.push(Speech::Delegation(id))
+                speech.push(EventBody::Delegation(id))
             }
             _ => {}
         }
@@ -71,7 +71,7 @@ pub(super) fn command(text: &str) -> Option<String> {
     Some(format!("{name} {}", inside("command-args").unwrap_or_default()))
 }
 
-fn block(block: Node<'_>, role: Option<Role>) -> Option<Speech> {
+fn block(block: Node<'_>, role: Option<Role>) -> Option<EventBody> {
     let kind =
         if block.is(Type::String) { "text" } else { block.text_of("type").unwrap_or_default() };
     let mut text = String::new();
@@ -104,7 +104,7 @@ fn block(block: Node<'_>, role: Option<Role>) -> Option<Speech> {
     let is_ours =
         role != Role::Assistant && text.lines().next().is_some_and(|line| line.contains(MARK));
     (!text.is_empty() && !is_untyped && !is_ours && !STAND_INS.contains(&text))
-        .then(|| Speech::Text { role, text: text.into(), call: call.map(String::from) })
+        .then(|| EventBody::Text { role, text: text.into(), call: call.map(String::from) })
 }
 
 /// Whether a person may have typed this user text.

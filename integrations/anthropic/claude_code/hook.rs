@@ -11,11 +11,11 @@ use indicatif::ProgressBar;
 
 use super::context::{self, Context};
 use super::transcripts;
-use crate::bank::{Bank, Patience};
+use crate::bank::{Bank, LockWait};
 use crate::failure::{Failure, Outcome};
+use crate::files::Durability;
 use crate::integrations::{FolderReader, Job};
 use crate::json::Tape;
-use crate::memory::files::Care;
 use crate::memory::index::Index;
 use crate::memory::{Memory, project, sessions};
 
@@ -123,7 +123,7 @@ impl Hook {
             deadline: Some(deadline),
             progress: &ProgressBar::hidden(),
         };
-        let report = self.reader.store(&self.folder, &self.bank, Patience::Until(lock_by), &job);
+        let report = self.reader.store(&self.folder, &self.bank, LockWait::Until(lock_by), &job);
         report.failure.map_or(Ok(()), Err)
     }
 
@@ -134,8 +134,9 @@ impl Hook {
             event.project = project;
         }
         // If the bank cannot be written, storing says so.
-        let _ = Bank::open(&self.bank)
-            .and_then(|bank| sessions::note(&bank, key, || event.project.clone(), Care::Cache));
+        let _ = Bank::open(&self.bank).and_then(|bank| {
+            sessions::note(&bank, key, || event.project.clone(), Durability::Cache)
+        });
     }
 
     /// Stores what is new, and has `print` give the context. Returns why storing failed, if it did.

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::raw_api_bodies::{INDEX, Pending, Reading};
 use crate::bank::Bank;
 use crate::failure::Failure;
-use crate::memory::files::{self, Care};
+use crate::files::{self, Durability};
 use crate::memory::{home, id_of, time};
 
 #[derive(Clone, PartialEq, serde::Serialize)]
@@ -35,7 +35,7 @@ pub(crate) fn note(bank: &Path, failure: Option<&Failure>) {
         Some(failure) => files::replace(
             &path,
             format!("{}: {failure}", time::minute(time::now())).as_bytes(),
-            Care::Cache,
+            Durability::Cache,
         ),
         None => files::remove(&path),
     };

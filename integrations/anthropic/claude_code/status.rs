@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::install::{Client, EVENTS, Setup, VARIABLE, usual_recording};
 use super::problems::{self, Problem};
 use super::raw_api_bodies::{Pending, Reading};
-use crate::bank::{Bank, Patience, Writer};
+use crate::bank::{Bank, LockWait, Writer};
 use crate::failure::Outcome;
 use crate::integrations::{RECORDING, memory_at};
 use crate::memory::{Memory, facts, forget, home};
@@ -203,12 +203,12 @@ impl Status {
 
 /// Has `status` and the context stop telling of the lines that are damaged now. They are still
 /// stored if their files become whole.
-pub(crate) fn dismiss(patience: Patience<'_>) -> Outcome {
+pub(crate) fn dismiss(lock_wait: LockWait<'_>) -> Outcome {
     let bank = recording_bank()?;
     if problems::of_damage(&problems::reading(&bank)).is_none() {
         return Ok(());
     }
-    let writer = Writer::lock(&bank, patience)?;
+    let writer = Writer::lock(&bank, lock_wait)?;
     let mut reading = writer.reading::<Reading>()?.unwrap_or_default();
     reading.pending.iter_mut().for_each(|it| it.dismissed |= it.is_damaged());
     writer.save_reading(&reading)

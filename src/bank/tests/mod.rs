@@ -9,7 +9,7 @@ use std::path::Path;
 
 use fastrand::Rng;
 
-use super::{Bank, Layout, OnRefusal, Patience, Writer, names, requests, verify};
+use super::{Bank, LockWait, OnRefusal, StoredSchema, Writer, names, requests, verify};
 use crate::convert::batches::listed;
 use crate::failure::Outcome;
 use faults::{DISK, Disk};
@@ -27,7 +27,7 @@ const VALUES: [&str; 5] = [
 const NAME: &str = "day/input";
 
 fn writer(root: &Path) -> Outcome<Writer> {
-    Writer::lock(root, Patience::Endless(&|| ()))
+    Writer::lock(root, LockWait::Forever(&|| ()))
 }
 
 /// Stores those of the first `count` values that are not held.
@@ -36,7 +36,7 @@ fn store(root: &Path, count: usize) -> Outcome {
     let mut input = writer.open_input(NAME)?;
     let mut new = listed(&VALUES[input.values() as usize..count]);
     writer
-        .store(&mut input, &Layout::built_in(SCHEMA), &mut new, OnRefusal::STORE_NOTHING)
+        .store(&mut input, &StoredSchema::built_in(SCHEMA), &mut new, OnRefusal::STORE_NOTHING)
         .map(drop)
 }
 

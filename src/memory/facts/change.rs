@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 
 use super::{Author, Fact, Ledger, layout, read};
-use crate::bank::{OnRefusal, Patience, Writer};
+use crate::bank::{LockWait, OnRefusal, Writer};
 use crate::convert::batches::listed;
 use crate::failure::{Failure, Outcome};
 use crate::json::write::quoted;
@@ -119,7 +119,7 @@ impl Ledger {
         &self,
         change: &Change,
         clock: impl Fn() -> Timestamp,
-        patience: Patience<'_>,
+        lock_wait: LockWait<'_>,
     ) -> Outcome<Fact> {
         refuse_empty("key", &change.key)?;
         match &change.action {
@@ -132,7 +132,7 @@ impl Ledger {
         // A refusal creates no bank.
         change.settle(self, &self.history(&change.key)?, clock())?;
 
-        let mut writer = Writer::lock(&self.bank.root, patience)?;
+        let mut writer = Writer::lock(&self.bank.root, lock_wait)?;
         let mut input = writer.open_input(&self.name())?;
         let mut history = read(&input, u64::MAX)?;
         history.retain(|it| it.key == change.key);

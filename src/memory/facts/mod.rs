@@ -15,7 +15,7 @@ use std::sync::LazyLock;
 
 use jiff::Timestamp;
 
-use crate::bank::{Bank, Input, Layout, Patience, Writer, names};
+use crate::bank::{Bank, Input, LockWait, StoredSchema, Writer, names};
 use crate::failure::{Failure, Outcome};
 use crate::json::write::quoted;
 pub(crate) use change::{Action, Change};
@@ -25,8 +25,8 @@ pub(crate) use fact::{Author, Fact, Status};
 const BANK: &str = "facts.mtsv";
 
 /// It must give the same sheets for good.
-fn layout() -> &'static Layout {
-    static LAYOUT: LazyLock<Layout> = LazyLock::new(|| {
+fn layout() -> &'static StoredSchema {
+    static LAYOUT: LazyLock<StoredSchema> = LazyLock::new(|| {
         let property = |name: &str| {
             format!(
                 r#""{name}":{{"type":"{}"}}"#,
@@ -35,7 +35,7 @@ fn layout() -> &'static Layout {
         };
         let (required, properties) =
             (COLUMNS.map(quoted).join(","), COLUMNS.map(property).join(","));
-        Layout::built_in(&format!(
+        StoredSchema::built_in(&format!(
             r#"{{"title":"facts","type":"object","required":[{required}],"properties":{{{properties}}}}}"#
         ))
     });
@@ -167,9 +167,9 @@ pub(super) fn inputs_of(home: &Path, project: &str) -> Outcome<Vec<String>> {
 pub(super) fn remove(
     home: &Path,
     inputs: &[String],
-    patience: Patience<'_>,
+    lock_wait: LockWait<'_>,
     is_due: impl Fn() -> bool,
 ) -> Outcome {
-    let mut writer = Writer::lock(&home.join(BANK), patience)?;
+    let mut writer = Writer::lock(&home.join(BANK), lock_wait)?;
     if is_due() { writer.remove(inputs.into(), Vec::new()) } else { Ok(()) }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 
 use super::{Action, Author, Change, Fact, Ledger};
-use crate::bank::Patience;
+use crate::bank::LockWait;
 use crate::memory::time::{Until, When};
 
 /// Since, the value (none if retired), and until.
@@ -66,7 +66,7 @@ fn facts_agree_with_a_model_at_every_time() {
                 writer: Author::User,
             };
             for delay in [0, 5].into_iter().take(1 + usize::from(is_taken)) {
-                let written = ledger.write(&change, || at(now + delay), Patience::Endless(&|| ()));
+                let written = ledger.write(&change, || at(now + delay), LockWait::Forever(&|| ()));
                 assert_eq!(written.is_ok(), is_taken, "seed {seed}, step {step}: {written:?}");
             }
             revisions.extend(is_taken.then_some(revision));
@@ -107,7 +107,7 @@ fn an_expiry_is_news_once() {
         expect: 0,
         writer: Author::User,
     };
-    ledger.write(&change, || at(0), Patience::Endless(&|| ())).unwrap();
+    ledger.write(&change, || at(0), LockWait::Forever(&|| ())).unwrap();
     let mut mark = None;
     assert_eq!(
         [1, 9, 10, 11].map(|time| ledger.news(&mut mark, at(time)).unwrap().len()),

@@ -8,9 +8,10 @@ use std::time::{Duration, Instant};
 
 use rusqlite::{Connection, OpenFlags};
 
-use super::{Index, Indexed, Trouble};
-use crate::failure::{Doing, Failure, Outcome};
-use crate::memory::{Memory, files, turn};
+use super::{Index, IndexError, Indexed};
+use crate::failure::{Context, Failure, Outcome};
+use crate::files;
+use crate::memory::{Memory, turn};
 
 /// Raise it when the same banks would give other turns, masks or tokens.
 const REVISION: &str = "2";
@@ -38,12 +39,12 @@ pub(super) fn path(memory: &Memory) -> Outcome<PathBuf> {
     Ok(memory.cache()?.join("index.sqlite"))
 }
 
-fn unusable(failure: Failure) -> Trouble {
-    Trouble::Unusable(failure.to_string())
+fn unusable(failure: Failure) -> IndexError {
+    IndexError::Unusable(failure.to_string())
 }
 
 fn create_private(path: &Path) -> Outcome<File> {
-    File::options().append(true).create(true).mode(0o600).open(path).doing("write", path)
+    File::options().append(true).create(true).mode(0o600).open(path).context("write", path)
 }
 
 fn lock_file(memory: &Memory) -> Outcome<File> {
@@ -52,13 +53,13 @@ fn lock_file(memory: &Memory) -> Outcome<File> {
     create_private(&folder.join("index.lock"))
 }
 
-/// Tries `attempt` until it gives something, or `patience` runs out.
-fn retry<T>(patience: Duration, mut attempt: impl FnMut() -> Indexed<Option<T>>) -> Indexed<T> {
+/// Tries `attempt` until it gives something, or `lock_wait` runs out.
+fn retry<T>(lock_wait: Duration, mut attempt: impl FnMut() -> Indexed<Option<T>>) -> Indexed<T> {
     let began = Instant::now();
     loop {
         match attempt()? {
             Some(done) => return Ok(done),
-            None if began.elapsed() >= patience => return Err(Trouble::Busy),
+            None if began.elapsed() >= lock_wait => return Err(IndexError::Busy),
             None => std::thread::sleep(Duration::from_micros(
                 1000 + u64::from(std::process::id() % 1000),
             )),
@@ -67,7 +68,7 @@ fn retry<T>(patience: Duration, mut attempt: impl FnMut() -> Indexed<Option<T>>)
 }
 
 /// `None` unless there is an index of this version.
-fn connect(path: &Path, patience: Duration) -> Indexed<Option<Connection>> {
+fn connect(path: &Path, lock_wait: Duration) -> Indexed<Option<Connection>> {
     if !path.exists() {
         return Ok(None);
     }
@@ -75,19 +76,19 @@ fn connect(path: &Path, patience: Duration) -> Indexed<Option<Connection>> {
         path,
         OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX,
     )?;
-    db.busy_timeout(patience)?;
+    db.busy_timeout(lock_wait)?;
     db.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -16000")?;
     let held: i32 = db.pragma_query_value(None, "user_version", |row| row.get(0))?;
     Ok((held == version()).then_some(db))
 }
 
-pub(super) fn open(memory: &Memory, patience: Duration) -> Indexed<Index> {
+pub(super) fn open(memory: &Memory, lock_wait: Duration) -> Indexed<Index> {
     let (path, lock) = (path(memory).map_err(unusable)?, lock_file(memory).map_err(unusable)?);
     let connected = || match lock.try_lock_shared() {
-        Ok(()) => connect(&path, patience),
+        Ok(()) => connect(&path, lock_wait),
         Err(_) => Ok(None),
     };
-    let db = retry(patience, || {
+    let db = retry(lock_wait, || {
         if let Some(db) = connected()? {
             return Ok(Some(db));
         }
@@ -95,7 +96,7 @@ pub(super) fn open(memory: &Memory, patience: Duration) -> Indexed<Index> {
         if lock.try_lock().is_err() {
             return Ok(None);
         }
-        if connect(&path, patience)?.is_none() {
+        if connect(&path, lock_wait)?.is_none() {
             wipe(&path).and_then(|()| create_private(&path)).map_err(unusable)?;
             let script = format!(
                 "PRAGMA journal_mode = WAL; BEGIN; {TABLES} PRAGMA user_version = {}; COMMIT",
@@ -116,21 +117,24 @@ pub(super) fn in_memory() -> Indexed<Index> {
 }
 
 /// Throws the index away, once nobody has it open.
-pub(super) fn discard(memory: &Memory, patience: Duration) -> Indexed<()> {
+pub(super) fn discard(memory: &Memory, lock_wait: Duration) -> Indexed<()> {
     let lock = lock_file(memory).map_err(unusable)?;
-    retry(patience, || Ok(lock.try_lock().ok()))?;
+    retry(lock_wait, || Ok(lock.try_lock().ok()))?;
     path(memory).and_then(|path| wipe(&path)).map_err(unusable)
 }
 
 /// Writes over the files before it removes them, since they may hold what is to be forgotten.
 fn wipe(path: &Path) -> Outcome {
-    ["", "-wal", "-shm", "-journal"].iter().try_for_each(|suffix| {
-        let mut path = PathBuf::from(path);
-        path.as_mut_os_string().push(suffix);
-        let _ = File::options().write(true).open(&path).and_then(|mut file| {
-            io::copy(&mut io::repeat(0).take(file.metadata()?.len()), &mut file)?;
-            file.sync_data()
-        });
-        files::remove(&path)
-    })
+    ["", "-wal", "-shm", "-journal"]
+        .iter()
+        .try_for_each(|suffix| {
+            let mut path = PathBuf::from(path);
+            path.as_mut_os_string().push(suffix);
+            let _ = File::options().write(true).open(&path).and_then(|mut file| {
+                io::copy(&mut io::repeat(0).take(file.metadata()?.len()), &mut file)?;
+                file.sync_data()
+            });
+            files::remove(&path)
+        })
+        .map_err(Into::into)
 }

@@ -26,7 +26,7 @@ pub(crate) struct Index {
 
 /// Why the index gave no answer.
 #[derive(Debug)]
-pub(crate) enum Trouble {
+pub(crate) enum IndexError {
     /// Another process has it for longer than this one may wait.
     Busy,
     /// It is damaged, or cannot be written.
@@ -35,9 +35,9 @@ pub(crate) enum Trouble {
     Other(Failure),
 }
 
-pub(crate) type Indexed<T> = Result<T, Trouble>;
+pub(crate) type Indexed<T> = Result<T, IndexError>;
 
-impl From<rusqlite::Error> for Trouble {
+impl From<rusqlite::Error> for IndexError {
     fn from(error: rusqlite::Error) -> Self {
         match error.sqlite_error_code() {
             Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => Self::Busy,
@@ -46,7 +46,7 @@ impl From<rusqlite::Error> for Trouble {
     }
 }
 
-impl From<Failure> for Trouble {
+impl From<Failure> for IndexError {
     fn from(failure: Failure) -> Self {
         Self::Other(failure)
     }
@@ -69,7 +69,7 @@ const PATIENCE: Duration = Duration::from_secs(30);
 impl Index {
     /// Answers from an index that has all that is committed. One that is damaged is built again,
     /// and where none can be kept, one is built in memory.
-    pub(crate) fn answer<T>(
+    pub(crate) fn query<T>(
         memory: &Memory,
         watcher: &dyn Watcher,
         ask: impl Fn(&Self) -> Indexed<T>,
@@ -82,25 +82,25 @@ impl Index {
             ask(&index)
         };
         let mut answer = attempt(file::open(memory, PATIENCE));
-        if matches!(answer, Err(Trouble::Unusable(_)))
+        if matches!(answer, Err(IndexError::Unusable(_)))
             && file::discard(memory, Duration::from_secs(2)).is_ok()
         {
             answer = attempt(file::open(memory, PATIENCE));
         }
-        if matches!(answer, Err(Trouble::Unusable(_) | Trouble::Busy)) {
+        if matches!(answer, Err(IndexError::Unusable(_) | IndexError::Busy)) {
             answer = attempt(file::in_memory());
         }
-        answer.map_err(|trouble| trouble.worded(memory))
+        answer.map_err(|error| error.worded(memory))
     }
 
     /// Answers from the index as it is, or not at all: for a hook, which may not wait.
-    pub(crate) fn glance<T>(
+    pub(crate) fn try_query<T>(
         memory: &Memory,
         ask: impl FnOnce(&mut Self) -> Indexed<T>,
     ) -> Option<T> {
         let answer =
             file::open(memory, Duration::from_millis(30)).and_then(|mut index| ask(&mut index));
-        if let Err(Trouble::Unusable(_)) = answer {
+        if let Err(IndexError::Unusable(_)) = answer {
             let _ = file::discard(memory, Duration::ZERO);
         }
         answer.ok()
@@ -108,7 +108,7 @@ impl Index {
 
     /// Catches the index up until `deadline`. It is only a cache, so a failure is nobody's concern.
     pub(crate) fn refresh(memory: &Memory, deadline: Instant) {
-        Self::glance(memory, |index| index.catch_up(memory, Some(deadline), &()));
+        Self::try_query(memory, |index| index.catch_up(memory, Some(deadline), &()));
     }
 
     /// Whether an index of `memory` has been begun.
@@ -117,18 +117,16 @@ impl Index {
     }
 
     /// Takes these sessions out, and leaves none of their bytes in the file.
-    pub(super) fn purge(memory: &Memory, keys: &[String], patience: Duration) -> Outcome {
+    pub(super) fn purge(memory: &Memory, keys: &[String], lock_wait: Duration) -> Outcome {
         if !memory.cache().is_ok_and(|it| it.exists()) {
             return Ok(());
         }
-        let purged = file::open(memory, patience).and_then(|mut index| index.scrub(keys));
-        purged
-            .or_else(|_| file::discard(memory, patience))
-            .map_err(|trouble| trouble.worded(memory))
+        let purged = file::open(memory, lock_wait).and_then(|mut index| index.scrub(keys));
+        purged.or_else(|_| file::discard(memory, lock_wait)).map_err(|error| error.worded(memory))
     }
 }
 
-impl Trouble {
+impl IndexError {
     fn worded(self, memory: &Memory) -> Failure {
         match self {
             Self::Busy => Failure::Busy,

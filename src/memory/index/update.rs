@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 use foldhash::HashMap;
 use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
 
-use super::{Index, Indexed, Place, Posting, Trouble, Watcher};
-use crate::memory::turn::{Novelty, Turn};
+use super::{Index, IndexError, Indexed, Place, Posting, Watcher};
+use crate::memory::turn::{Dedup, Turn};
 use crate::memory::words::Tokenizer;
 use crate::memory::{Memory, Session, sessions};
 
@@ -60,7 +60,7 @@ impl Index {
             let (mut stale, began) = (stale.into_iter(), Instant::now());
             while let Some((session, stamp)) = stale.next() {
                 match updater.update(&session, memory.project_of(&session.key), &stamp) {
-                    Err(Trouble::Other(failure)) => drop(failures.insert(session.key, failure)),
+                    Err(IndexError::Other(failure)) => drop(failures.insert(session.key, failure)),
                     updated => updated?,
                 }
                 done += 1;
@@ -95,7 +95,7 @@ impl Index {
         self.db.execute_batch("VACUUM")?;
         let is_blocked: bool =
             self.db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
-        if is_blocked { Err(Trouble::Busy) } else { Ok(()) }
+        if is_blocked { Err(IndexError::Busy) } else { Ok(()) }
     }
 }
 
@@ -112,7 +112,7 @@ fn digest(turns: &[Turn]) -> i64 {
 }
 
 fn mark(turn: &Turn) -> Option<i64> {
-    if let Novelty::Marked(mark) = turn.novelty { Some(mark as i64) } else { None }
+    if let Dedup::Marked(mark) = turn.dedup { Some(mark as i64) } else { None }
 }
 
 impl Updater<'_> {
@@ -198,7 +198,7 @@ impl Updater<'_> {
         for turn in turns {
             // The lines that a fork copies come before any of its own.
             let may_be_copy =
-                turn.novelty == Novelty::Repeated || (mark(&turn).is_some() && own.is_empty());
+                turn.dedup == Dedup::Repeated || (mark(&turn).is_some() && own.is_empty());
             let find = || {
                 earlier
                     .query_row(

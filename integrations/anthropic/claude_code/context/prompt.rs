@@ -22,7 +22,7 @@ pub(super) fn related(
         .filter(|it| it.has_topic() && blocks::is_typed(prompt))?;
     let current = event.session.as_deref().unwrap_or_default();
     let hits =
-        Index::glance(memory, |index| related::turns(index, &event.project, current, &query))?;
+        Index::try_query(memory, |index| related::turns(index, &event.project, current, &query))?;
     let mut sheet = Sheet::new("related", &["session", "turn", "date", "role", "excerpt"], RELATED);
     let best = hits.first()?.score;
     for Hit { session, turn, .. } in hits.into_iter().filter(|it| it.score >= best * 0.7) {

@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use crate::files::{self, Durability};
 use crate::memory::Memory;
 use crate::memory::facts::news::Mark;
-use crate::memory::files::{self, Care};
 
 const FOLDER: &str = "told";
 const KEPT: Duration = Duration::from_secs(60 * 24 * 3600);
@@ -32,8 +32,11 @@ impl Told {
 
     pub(crate) fn save(&self) {
         if let Some(path) = &self.path {
-            let _ =
-                files::replace(path, serde_json::json!(self).to_string().as_bytes(), Care::Cache);
+            let _ = files::replace(
+                path,
+                serde_json::json!(self).to_string().as_bytes(),
+                Durability::Cache,
+            );
         }
     }
 

@@ -9,10 +9,10 @@ use super::{EVENTS, Setup, VARIABLE, usual_recording};
 use crate::bank::read_if_present;
 use crate::convert::batches::count_lines;
 use crate::failure::{Failure, Outcome};
+use crate::files::{self, Durability};
 use crate::json::edit::Document;
 use crate::json::write::quoted;
 use crate::json::{Node, Pointer, Type};
-use crate::memory::files::{self, Care};
 use crate::memory::home;
 
 const EMPTY: &[u8] = b"{}\n";
@@ -103,7 +103,8 @@ impl ClientFile {
         let targets = std::iter::successors(Some(self.path.clone()), |it| {
             Some(it.parent()?.join(it.read_link().ok()?))
         });
-        files::replace(&targets.take(40).last().unwrap_or_default(), &text, Care::Synced)
+        files::replace(&targets.take(40).last().unwrap_or_default(), &text, Durability::Synced)
+            .map_err(Into::into)
     }
 }
 

@@ -13,9 +13,10 @@ use std::path::{Path, PathBuf};
 use super::raw_api_bodies::{self, spent};
 use super::transcripts;
 use crate::bank::Bank;
-use crate::failure::{Doing, Failure, Outcome};
+use crate::failure::{Context, Failure, Outcome};
+use crate::files;
 use crate::integrations::{FolderReader, RECORDING};
-use crate::memory::{PROGRAM, files, home};
+use crate::memory::{PROGRAM, home};
 pub(crate) use client::Client;
 pub(crate) use setup::{EVENTS, Setup, VARIABLE};
 
@@ -63,7 +64,7 @@ impl Install {
         };
         let setup = Setup {
             program: on_path()
-                .map_or_else(|| std::env::current_exe().doing("find", Path::new(PROGRAM)), Ok)?,
+                .map_or_else(|| std::env::current_exe().context("find", Path::new(PROGRAM)), Ok)?,
             reader,
             folder: earlier
                 .filter(is_alike)

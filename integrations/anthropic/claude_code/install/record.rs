@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::failure::Outcome;
-use crate::memory::files::{self, Care};
+use crate::files::{self, Durability};
 use crate::memory::{home, id_of};
 
 #[derive(Default, Serialize, Deserialize)]
@@ -37,11 +37,12 @@ impl Record {
         files::replace(
             &path(settings)?,
             &serde_json::to_vec(self).unwrap_or_default(),
-            Care::Synced,
+            Durability::Synced,
         )
+        .map_err(Into::into)
     }
 
     pub(super) fn remove(settings: &Path) -> Outcome {
-        files::remove(&path(settings)?)
+        files::remove(&path(settings)?).map_err(Into::into)
     }
 }

@@ -16,7 +16,7 @@ mod value;
 
 use std::sync::LazyLock;
 
-use crate::bank::Layout;
+use crate::bank::StoredSchema;
 use crate::integrations::anthropic::messages;
 use crate::json::{Tape, write};
 pub(crate) use all::values;
@@ -32,8 +32,8 @@ const ENDINGS: [&str; 5] =
     ["stop_reason", "stop_sequence", "stop_details", "input_transformations", "context_management"];
 
 /// It must give the same sheets for good. Members that it does not name are loose, and add none.
-pub(crate) fn layout() -> &'static Layout {
-    static LAYOUT: LazyLock<Layout> = LazyLock::new(|| Layout::built_in(&schema()));
+pub(crate) fn layout() -> &'static StoredSchema {
+    static LAYOUT: LazyLock<StoredSchema> = LazyLock::new(|| StoredSchema::built_in(&schema()));
     &LAYOUT
 }
 

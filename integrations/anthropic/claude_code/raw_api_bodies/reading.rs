@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::INDEX;
 use super::line::Line;
 use crate::bank::{Bank, Writer};
-use crate::failure::{Doing, Outcome};
+use crate::failure::{Context, Outcome};
 
 /// The reference's file: how many lines precede the first that is not done.
 pub(super) const READ: &str = ".read";
@@ -59,7 +59,7 @@ fn open(folder: &Path) -> Outcome<(PathBuf, Option<File>)> {
     let path = folder.join(INDEX);
     match File::open(&path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok((path, None)),
-        file => file.doing("read", &path).map(|file| (path, Some(file))),
+        file => file.context("read", &path).map(|file| (path, Some(file))),
     }
 }
 
@@ -73,10 +73,10 @@ pub(super) fn lines_from(
     reader
         .iter_mut()
         .try_for_each(|it| it.seek(SeekFrom::Start(offset)).map(drop))
-        .doing("read", &path)?;
+        .context("read", &path)?;
     Ok(std::iter::from_fn(move || {
         let mut line = Vec::new();
-        match reader.as_mut()?.read_until(b'\n', &mut line).doing("read", &path) {
+        match reader.as_mut()?.read_until(b'\n', &mut line).context("read", &path) {
             Ok(_) => (line.pop() == Some(b'\n')).then_some(Ok(line)),
             Err(failure) => reader.take().map(|_| Err(failure)),
         }
@@ -90,7 +90,7 @@ fn anchor(folder: &Path, offset: u64) -> Outcome<Option<u32>> {
     let (start, end) = bytes[..2 * len].split_at_mut(len);
     match file.read_exact_at(start, 0).and_then(|()| file.read_exact_at(end, offset - len as u64)) {
         Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => Ok(None),
-        read => read.doing("read", &path).map(|()| Some(crc32fast::hash(&bytes[..2 * len]))),
+        read => read.context("read", &path).map(|()| Some(crc32fast::hash(&bytes[..2 * len]))),
     }
 }
 

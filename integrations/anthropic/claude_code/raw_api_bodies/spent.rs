@@ -11,12 +11,12 @@ use std::time::{Duration, SystemTime};
 use super::line::Line;
 use super::reading::{READ, Reading, lines_from};
 use crate::bank::Writer;
-use crate::failure::{Doing, Outcome};
+use crate::failure::{Context, Outcome};
+use crate::files::entries;
+use crate::files::{self, Durability, remove};
 use crate::integrations::Report;
 use crate::integrations::anthropic::claude_code::install::usual_recording;
 use crate::json::Tape;
-use crate::memory::files::entries;
-use crate::memory::files::{self, Care, remove};
 use crate::memory::{home, project, sessions, turn};
 
 const OWNER: &str = ".bank";
@@ -38,7 +38,7 @@ pub(crate) fn is_owned_by(folder: &Path, bank: &Path) -> bool {
 pub(crate) fn take_over(folder: &Path, bank: &Path) -> Outcome {
     let read = owner(folder).and_then(|earlier| fs::read(earlier.join(READ)).ok());
     if let Some(read) = read.filter(|_| !bank.join(READ).exists()) {
-        files::replace(&bank.join(READ), &read, Care::Synced)?;
+        files::replace(&bank.join(READ), &read, Durability::Synced)?;
     }
     claim(folder, bank, true)
 }
@@ -55,7 +55,7 @@ fn claim(folder: &Path, bank: &Path, anyway: bool) -> Outcome {
             _ => Ok(()),
         }
     };
-    claim().doing("write", &path)
+    claim().context("write", &path)
 }
 
 fn request_files(folder: &Path) -> impl Iterator<Item = (String, fs::DirEntry)> {
@@ -83,7 +83,7 @@ impl<'a> Sweeper<'a> {
             return;
         }
         if let Err(failure) = remove(&self.folder.join(file)) {
-            report.failure.get_or_insert(failure);
+            report.failure.get_or_insert(failure.into());
         }
     }
 
@@ -189,4 +189,5 @@ fn forget_in(folder: &Path, keys: &[String], reading: &mut Reading) -> Outcome {
     strays
         .filter(|path| session_of(path).is_some_and(|it| is_forgotten(&it)))
         .try_for_each(|path| remove(&path))
+        .map_err(Into::into)
 }

@@ -9,7 +9,7 @@ use super::line::Line;
 use super::reading::{Pending, Reading, lines_from};
 use super::spent::{Sweeper, is_owned_by};
 use super::{INDEX, layout, value};
-use crate::bank::{Input, Layout, OnRefusal, Source, Writer};
+use crate::bank::{Input, OnRefusal, Source, StoredSchema, Writer};
 use crate::convert::batches::{Batch, Flow, Values};
 use crate::failure::{Failure, Outcome};
 use crate::integrations::{Job, Report};
@@ -281,7 +281,7 @@ impl Values for Session<'_, '_> {
 }
 
 impl Source for Session<'_, '_> {
-    fn resume(&mut self, input: &Input, layout: &Layout) -> Outcome {
+    fn resume(&mut self, input: &Input, layout: &StoredSchema) -> Outcome {
         // Body files are removed on the strength of what is read here.
         input.check()?;
         self.lacks_ids = !input.inexact().is_empty();

@@ -5,9 +5,9 @@ use super::{is_aside, is_subagent};
 use crate::integrations::anthropic::claude_code::blocks;
 use crate::integrations::anthropic::messages::Piece;
 use crate::json::Node;
-use crate::memory::turn::{Novelty, Role, Said, time_of};
+use crate::memory::turn::{Dedup, Event, Role, time_of};
 
-pub(crate) fn said(value: Node<'_>) -> Vec<Said> {
+pub(crate) fn said(value: Node<'_>) -> Vec<Event> {
     let source = value.text_of("query_source").unwrap_or_default();
     let (time, of_subagent) = (time_of(value.text_of("timestamp")), is_subagent(source));
     let shared = value.get("shared_prompt").map(Piece::Message);
@@ -33,9 +33,9 @@ pub(crate) fn said(value: Node<'_>) -> Vec<Said> {
                 _ => continue,
             },
         };
-        let novelty = if at < repeated { Novelty::Repeated } else { Novelty::New };
+        let dedup = if at < repeated { Dedup::Repeated } else { Dedup::New };
         let speech = content.into_iter().flat_map(|content| blocks::speech(content, role));
-        said.extend(speech.map(|speech| Said { time, novelty, of_subagent, speech }));
+        said.extend(speech.map(|speech| Event { time, dedup, of_subagent, speech }));
     }
     said
 }

@@ -10,9 +10,9 @@ use std::time::Instant;
 use serde::{Deserialize, Serialize};
 
 use super::Transcript;
-use crate::bank::{Input, Layout, Source};
+use crate::bank::{Input, Source, StoredSchema};
 use crate::convert::batches::{Batch, Flow, Values};
-use crate::failure::{Doing, Failure, Outcome};
+use crate::failure::{Context, Failure, Outcome};
 use crate::json::{Node, Tape};
 
 /// The client's bookkeeping lacks one of these.
@@ -72,13 +72,13 @@ impl Lines {
             let Some(path) = self.files.pop() else { return Ok(false) };
             let saved = self.bookmark.files.get(&name_of(&path)).filter(|_| self.held.is_none());
             let (mut file, place) =
-                (File::open(&path).doing("read", &path)?, saved.copied().unwrap_or_default());
-            file.seek(SeekFrom::Start(place.offset)).doing("read", &path)?;
+                (File::open(&path).context("read", &path)?, saved.copied().unwrap_or_default());
+            file.seek(SeekFrom::Start(place.offset)).context("read", &path)?;
             self.open = Some((path, BufReader::with_capacity(64 << 10, file), place));
             return Ok(true);
         };
         line.clear();
-        reader.read_until(b'\n', line).doing("read", path)?;
+        reader.read_until(b'\n', line).context("read", path)?;
         let text = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii();
         let parsed = self.tape.parse(text);
         // Half a line is read again next time.
@@ -132,7 +132,7 @@ impl Values for Lines {
 }
 
 impl Source for Lines {
-    fn resume(&mut self, input: &Input, _: &Layout) -> Outcome {
+    fn resume(&mut self, input: &Input, _: &StoredSchema) -> Outcome {
         self.bookmark = input.bookmark().unwrap_or_default();
         let is_same = |path: &PathBuf| {
             let Some(place) = self.bookmark.files.get(&name_of(path)) else { return true };

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use super::lines::is_conversation;
-use crate::failure::{Doing, Outcome};
+use crate::failure::{Context, Outcome};
 use crate::json::Tape;
 
 /// The files of one session: its own, then its subagents'.
@@ -32,7 +32,7 @@ pub(crate) fn list(folder: &Path) -> Outcome<Vec<Transcript>> {
     let mut found = BTreeMap::new();
     match fs::read_dir(folder) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => {}
-        entries => visit(entries.doing("read", folder)?, None, 0, &mut found),
+        entries => visit(entries.context("read", folder)?, None, 0, &mut found),
     }
     let transcript = |(session, mut files): (String, Vec<(bool, PathBuf, fs::Metadata)>)| {
         files.sort_by(|a, b| (a.0, &a.1).cmp(&(b.0, &b.1)));

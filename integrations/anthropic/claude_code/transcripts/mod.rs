@@ -11,10 +11,10 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use crate::bank::{Bank, Layout, OnRefusal, Writer};
+use crate::bank::{Bank, OnRefusal, StoredSchema, Writer};
 use crate::failure::Outcome;
+use crate::files::Durability;
 use crate::integrations::{AllValues, Job, Report};
-use crate::memory::files::Care;
 use crate::memory::sessions::{self, Inputs};
 use crate::memory::{Memory, project};
 use lines::Lines;
@@ -28,8 +28,8 @@ pub(crate) const NAME: &str = "anthropic/claude_code/transcripts";
 const SCHEMA: &str = r#"{"title": "transcripts", "type": "object", "required": ["uuid", "type", "timestamp"],
     "properties": {"uuid": {"type": "string"}, "type": {"type": "string"}, "timestamp": {"type": "string"}}}"#;
 
-pub(crate) fn layout() -> &'static Layout {
-    static LAYOUT: LazyLock<Layout> = LazyLock::new(|| Layout::built_in(SCHEMA));
+pub(crate) fn layout() -> &'static StoredSchema {
+    static LAYOUT: LazyLock<StoredSchema> = LazyLock::new(|| StoredSchema::built_in(SCHEMA));
     &LAYOUT
 }
 
@@ -62,7 +62,7 @@ pub(crate) fn store(
             let mut lines = Lines::new(vec![transcript.clone()], job.deadline);
             let stored = writer.open_input(&name).and_then(|mut input| {
                 if let Some(cwd) = &opening.cwd {
-                    sessions::note(writer, &key, || project::of(cwd), Care::Synced)?;
+                    sessions::note(writer, &key, || project::of(cwd), Durability::Synced)?;
                 }
                 writer.store(&mut input, layout(), &mut lines, OnRefusal::STORE_NOTHING)
             });
@@ -88,7 +88,7 @@ pub(crate) fn lend_projects<'a>(bank: &Bank, keys: impl Iterator<Item = &'a str>
     for key in lacking {
         if let Some(cwd) = by_key.get(key).and_then(|it| it.opening()?.cwd) {
             // Without its note a session is still found, under `--all`.
-            let _ = sessions::note(bank, key, || project::of(&cwd), Care::Cache);
+            let _ = sessions::note(bank, key, || project::of(&cwd), Durability::Cache);
         }
     }
 }

@@ -2,9 +2,9 @@
 
 use crate::integrations::anthropic::claude_code::blocks;
 use crate::json::Node;
-use crate::memory::turn::{self, Novelty, Role, Said};
+use crate::memory::turn::{self, Dedup, Event, Role};
 
-pub(crate) fn said(line: Node<'_>) -> Vec<Said> {
+pub(crate) fn said(line: Node<'_>) -> Vec<Event> {
     let is_set = |name| line.get(name).and_then(Node::as_bool) == Some(true);
     let of_subagent = is_set("isSidechain");
     let is_typed = || match line.text_of("promptSource") {
@@ -37,8 +37,8 @@ pub(crate) fn said(line: Node<'_>) -> Vec<Said> {
         _ => return Vec::new(),
     };
     let (uuid, timestamp) = (line.text_of("uuid").unwrap_or_default(), line.text_of("timestamp"));
-    let novelty = Novelty::Marked(turn::hash(&[uuid, timestamp.unwrap_or_default()]));
+    let dedup = Dedup::Marked(turn::hash(&[uuid, timestamp.unwrap_or_default()]));
     let time = turn::time_of(timestamp);
     let speech = content.into_iter().flat_map(|content| blocks::speech(content, role));
-    speech.map(|speech| Said { time, novelty, of_subagent, speech }).collect()
+    speech.map(|speech| Event { time, dedup, of_subagent, speech }).collect()
 }

@@ -28,7 +28,7 @@ pub(super) fn rebuild(root: &Path, name: &str, values: Range<u64>) -> Outcome {
         |it: &Range<u64>| it.end.min(values.end).saturating_sub(it.start.max(values.start));
     if let inexact @ 1.. = input.inexact().iter().map(overlap).sum() {
         let count = counted(inexact, "value");
-        console::say(format_args!(
+        console::warn(format_args!(
             "the Python package stored {count} of these, and what it stored comes back only as far as the sheets allow"
         ));
     }
@@ -46,7 +46,7 @@ pub(super) fn verify(root: &Path) -> Outcome {
     let progress = Progress::of_bytes();
     let report = verify::verify(&existing(root)?, |bytes| progress.inc(bytes));
     drop(progress);
-    report.damage.iter().for_each(console::say);
+    report.damage.iter().for_each(console::warn);
     if !report.damage.is_empty() {
         let count = counted(report.damage.len() as u64, "fault");
         return Err(Failure::at(
@@ -63,5 +63,5 @@ pub(super) fn verify(root: &Path) -> Outcome {
     if report.inexact > 0 {
         line += &format!("; {} came from the Python package", counted(report.inexact, "value"));
     }
-    console::tell(line)
+    console::print(line)
 }

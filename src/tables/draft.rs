@@ -9,9 +9,9 @@ use tempfile::TempDir;
 
 use super::{Destination, Kind};
 use crate::bank::Bank;
-use crate::failure::{Doing, Failure, Outcome};
-use crate::memory::files::entries;
-use crate::memory::project::canonical;
+use crate::failure::{Context, Failure, Outcome};
+use crate::files::canonical;
+use crate::files::entries;
 
 const PREFIX: &str = ".living-memory-export-";
 
@@ -74,7 +74,7 @@ impl Destination<'_> {
         }
         target
             .parent()
-            .map_or(Ok(()), |around| around.read_dir().map(drop).doing("write into", around))?;
+            .map_or(Ok(()), |around| around.read_dir().map(drop).context("write into", around))?;
         let Ok(held) = self.path.metadata() else { return Ok(()) };
         let cause = match self.kind {
             Kind::Sqlite if !held.is_file() => {
@@ -112,8 +112,8 @@ impl<'a> Draft<'a> {
         // The error would name the hidden folder, which the user did not.
         let folder = folder
             .map_err(|error| io::Error::from(error.kind()))
-            .doing("write", destination.path)?;
-        let lock = File::open(folder.path()).doing("write", destination.path)?;
+            .context("write", destination.path)?;
+        let lock = File::open(folder.path()).context("write", destination.path)?;
         let _ = lock.lock();
         Ok(Self { folder, _lock: lock, destination, target })
     }
@@ -125,7 +125,7 @@ impl<'a> Draft<'a> {
 
     pub(super) fn publish(self) -> Outcome {
         self.destination.check()?;
-        self.rename().doing("write", self.destination.path)
+        self.rename().context("write", self.destination.path)
     }
 
     fn rename(&self) -> io::Result<()> {

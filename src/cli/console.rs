@@ -30,42 +30,42 @@ fn is_watched() -> bool {
 }
 
 /// `text` with its control characters spelled out, so that a terminal only shows it.
-pub(super) fn harmless(text: &str) -> String {
+pub(super) fn escape_controls(text: &str) -> String {
     crate::memory::text::spelled_out(text, &[])
 }
 
 /// Prints one line, which may quote anything.
-pub(super) fn say(message: impl Display) {
-    let line = format!("living-memory: {}\n", harmless(&message.to_string()));
+pub(super) fn warn(message: impl Display) {
+    let line = format!("living-memory: {}\n", escape_controls(&message.to_string()));
     // With standard error gone there is nobody left to tell.
     let _ = io::stderr().write_all(line.as_bytes());
 }
 
 /// Says what only a person who is watching wants to know.
-pub(super) fn remark(message: impl Display) {
+pub(super) fn note_on_terminal(message: impl Display) {
     if is_watched() {
-        say(message);
+        warn(message);
     }
 }
 
 /// Writes an answer to standard output.
-pub(super) fn print(answer: impl AsRef<[u8]>) -> Outcome {
+pub(super) fn write_output(answer: impl AsRef<[u8]>) -> Outcome {
     let mut out = io::stdout().lock();
     out.write_all(answer.as_ref()).and_then(|()| out.flush()).map_err(Failure::of_output)
 }
 
 /// Writes one line for a person to standard output. It may quote anything.
-pub(super) fn tell(line: impl Display) -> Outcome {
-    print(harmless(&line.to_string()) + "\n")
+pub(super) fn print(line: impl Display) -> Outcome {
+    write_output(escape_controls(&line.to_string()) + "\n")
 }
 
 /// One line of JSON, in which even the controls that JSON allows are escaped.
 pub(super) fn json_line(value: &impl serde::Serialize) -> String {
-    harmless(&serde_json::to_string(value).unwrap_or_default()) + "\n"
+    escape_controls(&serde_json::to_string(value).unwrap_or_default()) + "\n"
 }
 
 pub(super) fn print_json(value: &impl serde::Serialize) -> Outcome {
-    print(json_line(value))
+    write_output(json_line(value))
 }
 
 /// Refuses to go on where nobody can be asked.
@@ -81,7 +81,7 @@ pub(super) fn need_terminal() -> Outcome {
 /// Asks a question whose answer is No unless it is yes.
 pub(super) fn confirm(question: &str) -> Outcome<bool> {
     let mut answer = String::new();
-    let _ = write!(io::stderr(), "{} [y/N] ", harmless(question));
+    let _ = write!(io::stderr(), "{} [y/N] ", escape_controls(question));
     io::stdin()
         .read_line(&mut answer)
         .map_err(|error| Failure::io("standard input", "read", &error))?;
@@ -122,17 +122,17 @@ pub(super) fn counted(count: u64, noun: &str) -> String {
 
 pub(super) fn report(losses: &Losses) {
     for pointer in &losses.pointers {
-        say(format_args!("not carried: {pointer}"));
+        warn(format_args!("not carried: {pointer}"));
     }
     let rest = losses.count - losses.pointers.len() as u64;
     if rest > 0 {
-        say(format_args!("{rest} more strings or names were not carried"));
+        warn(format_args!("{rest} more strings or names were not carried"));
     }
 }
 
 pub(super) fn report_misfits(count: u64) {
     if count > 0 {
-        say(format_args!(
+        warn(format_args!(
             "{} did not fit the schema: kept whole, and loose, in _instances",
             counted(count, "value")
         ));
@@ -181,7 +181,7 @@ impl Watcher for Progress {
     }
 
     fn left_out(&self, why: Failure) {
-        self.suspend(|| say(format_args!("{why}; its conversation is left out")));
+        self.suspend(|| warn(format_args!("{why}; its conversation is left out")));
     }
 }
 

@@ -15,14 +15,14 @@ static PLANS: Mutex<BTreeMap<String, Arc<Plan>>> = Mutex::new(BTreeMap::new());
 
 /// The schema of an input.
 #[derive(Clone)]
-pub(crate) struct Layout {
+pub(crate) struct StoredSchema {
     pub(crate) plan: Arc<Plan>,
     /// Whether it was drawn from the values, and not given.
     pub(crate) inferred: bool,
     pub(super) id: String,
 }
 
-impl Layout {
+impl StoredSchema {
     pub(crate) fn new(plan: Plan, inferred: bool) -> Self {
         let (id, plan) = (names::hashed(text_of(&plan).as_bytes()), Arc::new(plan));
         PLANS.lock().unwrap_or_else(PoisonError::into_inner).insert(id.clone(), plan.clone());

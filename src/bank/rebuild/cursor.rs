@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 
-use crate::failure::{Doing, Failure, Outcome};
+use crate::failure::{Context, Failure, Outcome};
 use crate::mtsv::LF;
 use crate::mtsv::file::position_of;
 
@@ -55,7 +55,7 @@ impl Cursor {
         self.buffer.shrink_to(2 * self.chunk);
         File::open(&self.path)
             .and_then(|file| file.read_exact_at(&mut self.buffer[held..], self.unread.start))
-            .doing("read", &self.path)?;
+            .context("read", &self.path)?;
         self.unread.start += count;
         Ok(())
     }

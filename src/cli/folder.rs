@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use super::console::{self, Progress, counted};
-use super::store::patience;
+use super::store::lock_wait;
 use super::{bank, convert};
 use crate::convert::Misfits;
-use crate::failure::{Doing, Failure, Outcome};
+use crate::failure::{Context, Failure, Outcome};
 use crate::integrations::anthropic::claude_code::{raw_api_bodies, status, transcripts};
 use crate::integrations::{self, FolderReader, Job, Report, TRANSCRIPTS};
 use crate::memory::index::Index;
@@ -16,7 +16,7 @@ use crate::memory::sessions;
 
 /// `-` as OUTPUT.
 pub(super) fn print(reader: &FolderReader, folder: &Path) -> Outcome {
-    let mut values = (reader.values)(folder, &console::say)?;
+    let mut values = (reader.values)(folder, &console::warn)?;
     let refusal = |_: &_, error: &crate::Error| Failure::at(folder.display(), error);
     convert::convert(&(reader.dialect.layout)().plan, &mut *values, Misfits::Refused, refusal)?
         .print()
@@ -29,18 +29,18 @@ fn store_all(
     keep_files: bool,
 ) -> Report {
     let progress = Progress::of_bytes();
-    let report = patience(bank, |patience| {
+    let report = lock_wait(bank, |lock_wait| {
         reader.store(
             folder,
             bank,
-            patience,
+            lock_wait,
             &Job { keep_files, deadline: None, progress: &progress },
         )
     });
     drop(progress);
-    report.notices.iter().take(100).for_each(console::say);
+    report.notices.iter().take(100).for_each(console::warn);
     if let rest @ 1.. = report.notices.len().saturating_sub(100) {
-        console::say(format_args!("{rest} more notices are left out"));
+        console::warn(format_args!("{rest} more notices are left out"));
     }
     report
 }
@@ -64,20 +64,20 @@ pub(super) fn store(
         counted(report.stored.values, "new value"),
         counted(report.sessions.len() as u64, "conversation"),
     );
-    console::remark(format_args!("stored {values} of {sessions} in {}", bank.display()));
+    console::note_on_terminal(format_args!("stored {values} of {sessions} in {}", bank.display()));
     Ok(())
 }
 
 pub(super) fn import(folder: Option<PathBuf>, home: &Path, json: bool) -> Outcome {
     if let Some(folder) = &folder {
-        folder.read_dir().doing("read", folder)?;
+        folder.read_dir().context("read", folder)?;
     }
     let (folder, bank) =
         (folder.map_or_else(transcripts::usual_folder, Ok)?, TRANSCRIPTS.dialect.bank_in(home));
     let report = store_all(&TRANSCRIPTS, &folder, &bank, false);
     let memory = integrations::memory_at(home)?;
     transcripts::lend_to_all(&memory);
-    let held = Index::answer(&memory, &Progress::of_indexing(), |index| index.entries(None))?;
+    let held = Index::query(&memory, &Progress::of_indexing(), |index| index.entries(None))?;
     report.failure.map_or(Ok(()), Err)?;
     let (lines, grown, turns) = (
         report.stored.values,
@@ -91,12 +91,12 @@ pub(super) fn import(folder: Option<PathBuf>, home: &Path, json: bool) -> Outcom
     }
     let (new, all) =
         (counted(grown as u64, "conversation"), counted(held.len() as u64, "conversation"));
-    console::tell(format_args!(
+    console::print(format_args!(
         "Imported {} of {new} from {}.",
         counted(lines, "new line"),
         folder.display()
     ))?;
-    console::tell(format_args!(
+    console::print(format_args!(
         "The memory in {} holds {} in {all}.",
         home.display(),
         counted(turns as u64, "turn")

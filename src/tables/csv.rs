@@ -6,7 +6,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use super::{Cells, Format, Table};
-use crate::failure::{Doing, Outcome};
+use crate::failure::{Context, Outcome};
 use crate::mtsv::Digits;
 
 /// How many bytes wait in memory, over all tables.
@@ -89,7 +89,7 @@ impl<'a> Folder<'a> {
         tables: &'a [Table],
         raw: bool,
     ) -> Outcome<Self> {
-        fs::create_dir(&path).doing("create", label)?;
+        fs::create_dir(&path).context("create", label)?;
         Ok(Self { path, label, tables, raw, waiting: vec![Vec::new(); tables.len()], held: 0 })
     }
 
@@ -105,7 +105,7 @@ impl<'a> Folder<'a> {
             .create(true)
             .open(self.path.join(format!("{}.csv", self.tables[table].name)));
         file.and_then(|mut file| [&waiting, more].iter().try_for_each(|it| file.write_all(it)))
-            .doing("write", self.label)
+            .context("write", self.label)
     }
 
     fn flush_all(&mut self) -> Outcome {

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use super::args::memory::{Forget, Scope, Search, Show};
-use super::console::{self, Paint, Progress, counted, harmless, tell};
-use super::store::patience;
+use super::console::{self, Paint, Progress, counted, escape_controls, print};
+use super::store::lock_wait;
 use crate::failure::Outcome;
 use crate::integrations::mcp::{self, Asker};
 use crate::integrations::settled_memory;
@@ -23,7 +23,7 @@ const EXCERPT: usize = 300;
 /// The memory home and its conversations, with nothing left half forgotten.
 pub(super) fn memory() -> Outcome<(PathBuf, Memory)> {
     let home = home::memory()?;
-    patience(&home, |patience| settled_memory(&home, patience)).map(|memory| (home, memory))
+    lock_wait(&home, |lock_wait| settled_memory(&home, lock_wait)).map(|memory| (home, memory))
 }
 
 /// The project that was named, else the current folder's.
@@ -118,7 +118,7 @@ pub(super) fn search(args: &Search) -> Outcome {
             .in_force(args.scope.all, time::now())
     };
     let held = if role.is_none() {
-        held().inspect_err(|it| console::say(it)).unwrap_or_default()
+        held().inspect_err(|it| console::warn(it)).unwrap_or_default()
     } else {
         Vec::new()
     };
@@ -126,7 +126,7 @@ pub(super) fn search(args: &Search) -> Outcome {
     filter.limit -= facts.len();
     let hits = match args.role.as_deref() {
         Some("fact") => Vec::new(),
-        _ => Index::answer(&memory, &Progress::of_indexing(), |index| {
+        _ => Index::query(&memory, &Progress::of_indexing(), |index| {
             search::turns(index, &query, &filter)
         })?,
     };
@@ -143,7 +143,7 @@ pub(super) fn search(args: &Search) -> Outcome {
         out += &format!(
             "{}{}\n  ",
             if out.is_empty() { "" } else { "\n" },
-            paint.heading(&harmless(heading.trim_end()))
+            paint.heading(&escape_controls(heading.trim_end()))
         );
         let done = query.matches(&text).into_iter().fold(0, |done, span| {
             out.extend([&text[done..span.start], &paint.matched(&text[span.clone()])]);
@@ -152,14 +152,16 @@ pub(super) fn search(args: &Search) -> Outcome {
         out.extend([&text[done..], "\n"]);
     }
     if let Some(project) = filter.project.filter(|_| out.is_empty()) {
-        console::remark(format_args!("nothing matches in {project}; --all searches every project"));
+        console::note_on_terminal(format_args!(
+            "nothing matches in {project}; --all searches every project"
+        ));
     }
-    console::print(out)
+    console::write_output(out)
 }
 
 pub(super) fn show(args: &Show) -> Outcome {
     let paint = Paint::for_output();
-    let out = Index::answer(&memory()?.1, &Progress::of_indexing(), |index| {
+    let out = Index::query(&memory()?.1, &Progress::of_indexing(), |index| {
         let session = index.named(&args.session, None)?;
         let (project, turns) = (
             session.project.as_deref().unwrap_or("project unknown"),
@@ -168,7 +170,7 @@ pub(super) fn show(args: &Show) -> Outcome {
         let mut out = if args.json {
             String::new()
         } else {
-            harmless(&format!("{}  {project}  {turns}", session.key)) + "\n"
+            escape_controls(&format!("{}  {project}  {turns}", session.key)) + "\n"
         };
         index.each_turn(session.id, args.turns.clone().unwrap_or(0..usize::MAX), |turn| {
             if args.json {
@@ -189,12 +191,12 @@ pub(super) fn show(args: &Show) -> Outcome {
         })?;
         Ok(out)
     })?;
-    console::print(out)
+    console::write_output(out)
 }
 
 pub(super) fn sessions(scope: &Scope, json: bool) -> Outcome {
     let project = scope.resolve();
-    let out = Index::answer(&memory()?.1, &Progress::of_indexing(), |index| {
+    let out = Index::query(&memory()?.1, &Progress::of_indexing(), |index| {
         let mut out = String::new();
         for Entry { id, key, project, turns, first, last } in index.entries(project.as_deref())? {
             let prompt = index
@@ -212,7 +214,7 @@ pub(super) fn sessions(scope: &Scope, json: bool) -> Outcome {
                 } else {
                     String::new()
                 };
-                out += &(harmless(&format!(
+                out += &(escape_controls(&format!(
                     "{date}  {key}  {turns:>4}  {project}{}",
                     prompt.unwrap_or_default()
                 )) + "\n");
@@ -221,11 +223,11 @@ pub(super) fn sessions(scope: &Scope, json: bool) -> Outcome {
         Ok(out)
     })?;
     if let Some(project) = project.filter(|_| out.is_empty()) {
-        console::remark(format_args!(
+        console::note_on_terminal(format_args!(
             "no conversation is stored for {project}; --all lists every project's"
         ));
     }
-    console::print(out)
+    console::write_output(out)
 }
 
 pub(super) fn forget(args: &Forget) -> Outcome {
@@ -253,9 +255,9 @@ pub(super) fn forget(args: &Forget) -> Outcome {
             && !console::need_terminal()
                 .and_then(|()| console::confirm(&format!("Delete {what} for good?")))?
         {
-            return tell("Nothing was changed.");
+            return print("Nothing was changed.");
         }
-        forks = Index::answer(&memory, &Progress::of_indexing(), |index| {
+        forks = Index::query(&memory, &Progress::of_indexing(), |index| {
             index.forks_of(&forgetting.sessions)
         })
         .unwrap_or_default();
@@ -270,15 +272,15 @@ pub(super) fn forget(args: &Forget) -> Outcome {
         );
     }
     if is_empty {
-        return tell(format_args!("Nothing was forgotten: there are {what}."));
+        return print(format_args!("Nothing was forgotten: there are {what}."));
     }
-    tell(format_args!("Forgot {what}."))?;
+    print(format_args!("Forgot {what}."))?;
     forks.iter().try_for_each(|fork| {
-        tell(format_args!(
+        print(format_args!(
             "The fork {fork} has a copy of its beginning; forget that one too to be rid of it."
         ))
     })?;
-    tell(format_args!("These may still hold the text: {remains}."))
+    print(format_args!("These may still hold the text: {remains}."))
 }
 
 pub(super) fn mcp(scope: Scope, owner: Option<String>) -> Outcome {

@@ -1,8 +1,8 @@
 //! `--install`, `--uninstall` and `status`, as a person meets them.
 
-use super::console::{self, confirm, counted, tell};
+use super::console::{self, confirm, counted, print};
 use super::folder;
-use super::store::patience;
+use super::store::lock_wait;
 use crate::failure::{Failure, Outcome};
 use crate::integrations::FolderReader;
 use crate::integrations::anthropic::claude_code::install::{Client, EVENTS, Install, VARIABLE};
@@ -61,7 +61,7 @@ fn describe(Install { client, setup, home }: &Install) -> Outcome {
         "\nThe bank holds whatever your conversations held, secrets too, as plain text.".into(),
     );
     lines.push(format!("Documents is often synced to a cloud. To keep the memory elsewhere, move it, set {} to its new place and run this again.\n", home::VARIABLE));
-    lines.iter().flat_map(|it| it.split('\n')).try_for_each(tell)
+    lines.iter().flat_map(|it| it.split('\n')).try_for_each(print)
 }
 
 pub(super) fn install(reader: &'static FolderReader, keep_files: bool, yes: bool) -> Outcome {
@@ -75,13 +75,13 @@ pub(super) fn install(reader: &'static FolderReader, keep_files: bool, yes: bool
             )?;
         }
         if !confirm("Proceed?")? {
-            return tell("Nothing was changed.");
+            return print("Nothing was changed.");
         }
     }
     let (home, setup) = (install.home.clone(), install.setup.clone());
     install.carry_out()?;
     if setup.records() {
-        tell(format_args!(
+        print(format_args!(
             "Raw request files are {} once they are stored.",
             if setup.keep_files { "kept" } else { "removed" }
         ))?;
@@ -94,10 +94,10 @@ pub(super) fn install(reader: &'static FolderReader, keep_files: bool, yes: bool
     if past > 0 && (yes || confirm(&offer)?) {
         // The hooks are in place whatever becomes of this.
         folder::import(None, &home, false).unwrap_or_else(|it| {
-            console::say(format_args!("{it}; then run `living-memory import`"))
+            console::warn(format_args!("{it}; then run `living-memory import`"))
         });
     }
-    tell(
+    print(
         "Installed. It works from the next conversation on; `living-memory status` tells how it is doing.",
     )
 }
@@ -106,25 +106,25 @@ pub(super) fn uninstall(yes: bool) -> Outcome {
     let client = Client::open()?;
     let (settings, state) = (client.settings.path.display(), client.state.path.display());
     if !client.is_installed() {
-        return tell(format_args!("Nothing is installed in {settings}."));
+        return print(format_args!("Nothing is installed in {settings}."));
     }
-    tell(format_args!(
+    print(format_args!(
         "This takes the hooks, the recording variable and the permissions out of {settings},"
     ))?;
-    tell(format_args!(
+    print(format_args!(
         "and the MCP server out of {state}. The memory in {} stays.",
         home::memory()?.display()
     ))?;
     if !yes && !console::need_terminal().and_then(|()| confirm("Proceed?"))? {
-        return tell("Nothing was changed.");
+        return print("Nothing was changed.");
     }
     client
         .state
         .fault
         .iter()
-        .for_each(|it| console::say(format_args!("{it}; the server stays registered there")));
+        .for_each(|it| console::warn(format_args!("{it}; the server stays registered there")));
     client.uninstall()?;
-    tell("Uninstalled. Conversations that are open go on as before until they end.")
+    print("Uninstalled. Conversations that are open go on as before until they end.")
 }
 
 fn lines_of(status: &Status) -> Vec<(&'static str, String)> {
@@ -169,7 +169,7 @@ fn lines_of(status: &Status) -> Vec<(&'static str, String)> {
 
 pub(super) fn status(json: bool, dismiss: bool) -> Outcome {
     if dismiss {
-        patience(&status::recording_bank()?, status::dismiss)?;
+        lock_wait(&status::recording_bank()?, status::dismiss)?;
     }
     let status = Status::now()?;
     if json {
@@ -177,8 +177,8 @@ pub(super) fn status(json: bool, dismiss: bool) -> Outcome {
     } else {
         lines_of(&status)
             .iter()
-            .try_for_each(|(label, text)| tell(format_args!("{label:<12} {text}")))?;
-        tell(if status.ok { "Nothing needs doing." } else { "Something needs doing." })?;
+            .try_for_each(|(label, text)| print(format_args!("{label:<12} {text}")))?;
+        print(if status.ok { "Nothing needs doing." } else { "Something needs doing." })?;
     }
     if status.ok { Ok(()) } else { Err(Failure::Told) }
 }

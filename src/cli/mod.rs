@@ -55,11 +55,11 @@ fn status() -> u8 {
         Ok(()) | Err(Failure::OutputClosed) => 0,
         Err(Failure::Told) => 1,
         Err(Failure::Usage(message)) => {
-            console::say(format_args!("{message}; see `living-memory --help`"));
+            console::warn(format_args!("{message}; see `living-memory --help`"));
             2
         }
         Err(failure) => {
-            console::say(failure);
+            console::warn(failure);
             1
         }
     }
@@ -75,8 +75,8 @@ fn run(request: Request) -> Outcome {
         }
         // The client throws away the output of a hook that fails.
         Request::AddContext(hook) => hook
-            .run(|text| console::print(text))
-            .map(|failure| failure.into_iter().for_each(console::say)),
+            .run(|text| console::write_output(text))
+            .map(|failure| failure.into_iter().for_each(console::warn)),
         Request::Install { reader, keep_files, yes } => install::install(reader, keep_files, yes),
         Request::Uninstall { yes } => install::uninstall(yes),
         Request::Names(bank) => requests::names(&bank, &mut io::stdout()),
@@ -109,7 +109,7 @@ fn run_subcommand(command: Command) -> Outcome {
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Args::command(), "living-memory", &mut script);
-            console::print(script)
+            console::write_output(script)
         }
         Command::Man => {
             let page = clap_mangen::Man::new(Args::command());

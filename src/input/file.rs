@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 use super::stream::Place;
 use super::{Origin, Stream, Syntax};
 use crate::Error;
-use crate::bank::{Input, Layout, Source};
+use crate::bank::{Input, Source, StoredSchema};
 use crate::convert::batches::{Batch, Flow, Values};
-use crate::failure::{Doing, Failure, Outcome};
+use crate::failure::{Context, Failure, Outcome};
 use crate::json::{Tape, write};
 
 #[derive(Serialize, Deserialize)]
@@ -38,10 +38,10 @@ fn stamp(it: &Metadata) -> String {
 
 impl<'a> JsonFile<'a> {
     pub(crate) fn new(origin: &'a Origin, path: &Path, syntax: Syntax) -> Outcome<Self> {
-        let metadata = path.metadata().doing("read", path)?;
+        let metadata = path.metadata().context("read", path)?;
         let stamp = metadata.is_file().then(|| stamp(&metadata));
         if stamp.is_some() {
-            File::open(path).doing("read", path)?;
+            File::open(path).context("read", path)?;
         }
         Ok(Self { origin, syntax, stream: None, stamp })
     }
@@ -58,7 +58,7 @@ impl<'a> JsonFile<'a> {
     }
 
     /// Reads as many values as `input` holds, and refuses any that differs from the one held.
-    fn compare(&self, stream: &mut Stream, input: &Input, layout: &Layout) -> Outcome {
+    fn compare(&self, stream: &mut Stream, input: &Input, layout: &StoredSchema) -> Outcome {
         let rewritten = |how: String| {
             let advice = "to store it as an input of its own, give it a new name with --as";
             let name = write::quoted(&input.name);
@@ -103,7 +103,7 @@ impl Values for JsonFile<'_> {
 }
 
 impl Source for JsonFile<'_> {
-    fn resume(&mut self, input: &Input, layout: &Layout) -> Outcome {
+    fn resume(&mut self, input: &Input, layout: &StoredSchema) -> Outcome {
         let is_lines = self.syntax == Syntax::Lines;
         let bookmark = input.bookmark::<Bookmark>();
         if let Some(bookmark) = bookmark.filter(|it| (it.place.syntax == Syntax::Lines) == is_lines)

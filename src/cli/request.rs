@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use super::args::Plain;
 use super::source::JsonSource;
 use crate::bank::Bank;
-use crate::failure::{Doing, Failure, Outcome};
+use crate::failure::{Context, Failure, Outcome};
 use crate::integrations::anthropic::claude_code::hook::Hook;
-use crate::integrations::{self, FolderReader, Reader};
+use crate::integrations::{FolderReader, Reader};
 
 pub(super) enum Request {
     Convert(JsonSource),
@@ -38,7 +38,7 @@ pub(super) fn reader(input: &Path, from: Option<Reader>) -> Outcome<Reader> {
     {
         return Ok(reader);
     }
-    input.metadata().doing("read", input)?;
+    input.metadata().context("read", input)?;
     match Bank::is_at(input) {
         true => {
             usage(format!("{}: it is a bank; ask it something, such as --names", input.display()))
@@ -54,9 +54,9 @@ fn bank_beside(input: &Path) -> Outcome<PathBuf> {
     }
     let named = match input.file_name() {
         Some(_) => input.components().collect(),
-        None => input.canonicalize().doing("read", input)?,
+        None => input.canonicalize().context("read", input)?,
     };
-    Ok(integrations::json::sibling(&named, "mtsv"))
+    Ok(crate::input::sibling(&named, "mtsv"))
 }
 
 impl Request {

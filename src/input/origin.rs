@@ -11,7 +11,7 @@ use indicatif::ProgressBar;
 use super::{Stream, Syntax, decoded};
 use crate::Error;
 use crate::convert::batches::Batch;
-use crate::failure::{Doing, Failure, Outcome};
+use crate::failure::{Context, Failure, Outcome};
 
 pub(crate) struct Origin {
     /// `None` for standard input.
@@ -48,7 +48,7 @@ impl Origin {
                 .try_clone()
                 .and_then(|mut it| it.rewind().map(|()| it))
                 .map_err(Failure::of_temporary_file)?,
-            (None, Some(path)) => File::open(path).doing("read", path)?,
+            (None, Some(path)) => File::open(path).context("read", path)?,
             (None, None) => return Ok(Box::new(self.progress.wrap_read(io::stdin()))),
         };
         if let Some(metadata) = file.metadata().ok().filter(|it| it.is_file()) {

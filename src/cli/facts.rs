@@ -4,10 +4,10 @@ use jiff::Timestamp;
 use serde_json::json;
 
 use super::args::memory::{FactCommand, Facts};
-use super::console::{self, harmless};
+use super::console::{self, escape_controls};
 use super::recall::{memory, project_of};
 use super::request::usage;
-use super::store::patience;
+use super::store::lock_wait;
 use crate::failure::{Failure, Outcome};
 use crate::memory::facts::{Action, Author, Change, Fact, Ledger, Status};
 use crate::memory::home;
@@ -50,19 +50,24 @@ fn answer(key: &str, fact: Option<&Fact>, time: Timestamp, json: bool) -> String
             "everywhere": fact.map(Fact::is_everywhere),
         }));
     }
-    let Some(fact) = fact else { return harmless(&format!("{key}: missing")) + "\n" };
+    let Some(fact) = fact else { return escape_controls(&format!("{key}: missing")) + "\n" };
     let said = match (status, value) {
         (_, Some(value)) => format!("{key} = {value}"),
         (Status::Recheck, _) => format!("{key} has expired; ask the source again"),
         _ => format!("{key} has ended{}", replaced_by(fact)),
     };
-    format!("{}\n  {}: {}\n", harmless(&said), status.name(), harmless(&provenance(fact)))
+    format!(
+        "{}\n  {}: {}\n",
+        escape_controls(&said),
+        status.name(),
+        escape_controls(&provenance(fact))
+    )
 }
 
 fn history(facts: &[Fact], json: bool) -> String {
     let line = |(at, fact): (usize, &Fact)| {
         if json {
-            return console::harmless(&fact.to_json("null")) + "\n";
+            return console::escape_controls(&fact.to_json("null")) + "\n";
         }
         let said = if fact.is_retired {
             format!("{} was retired{}", fact.key, replaced_by(fact))
@@ -74,7 +79,11 @@ fn history(facts: &[Fact], json: bool) -> String {
         });
         let recorded =
             format!("recorded {}{}", time::minute(fact.recorded), next.unwrap_or_default());
-        format!("{}\n  {}\n  {recorded}\n", harmless(&said), harmless(&provenance(fact)))
+        format!(
+            "{}\n  {}\n  {recorded}\n",
+            escape_controls(&said),
+            escape_controls(&provenance(fact))
+        )
     };
     facts.iter().enumerate().map(line).collect()
 }
@@ -96,10 +105,10 @@ pub(super) fn run(Facts { command, owner, project, everywhere, json }: Facts) ->
             expect,
             writer: Author::User,
         };
-        let fact = patience(&home, |patience| ledger.write(&change, time::now, patience))?;
+        let fact = lock_wait(&home, |lock_wait| ledger.write(&change, time::now, lock_wait))?;
         Outcome::Ok(answer(&fact.key, Some(&fact), time::now(), json))
     };
-    console::print(match command {
+    console::write_output(match command {
         FactCommand::Set { key, value, source, since, until, expect } => write(
             key,
             Action::Set { value, until: parsed("--until", until, Until::parse)? },

@@ -15,7 +15,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use crate::failure::{Doing, Outcome};
+use crate::failure::{Context, Outcome};
 use decode::decoded;
 pub(crate) use file::JsonFile;
 pub(crate) use origin::Origin;
@@ -50,7 +50,7 @@ pub(crate) fn sibling(path: &Path, extension: &str) -> PathBuf {
 /// All of a small file, as UTF-8.
 pub(crate) fn read_whole(path: &Path) -> Outcome<Vec<u8>> {
     let mut text = Vec::new();
-    let file = File::open(path).and_then(decoded).doing("read", path)?;
-    file.take(crate::json::MAX_BYTES as u64 + 1).read_to_end(&mut text).doing("read", path)?;
+    let file = File::open(path).and_then(decoded).context("read", path)?;
+    file.take(crate::json::MAX_BYTES as u64 + 1).read_to_end(&mut text).context("read", path)?;
     Ok(text)
 }

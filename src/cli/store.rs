@@ -4,29 +4,29 @@ use std::path::Path;
 
 use super::console;
 use super::source::JsonSource;
-use crate::bank::{self, Bank, Layout, OnRefusal, Patience, Stored, Writer};
+use crate::bank::{self, Bank, LockWait, OnRefusal, Stored, StoredSchema, Writer};
 use crate::convert::batches::Flow;
 use crate::convert::{Worker, infer};
 use crate::failure::Outcome;
-use crate::integrations::json::{JsonFile, Pipe};
+use crate::input::{JsonFile, Pipe};
 use crate::layout::Purpose;
 use crate::schema::infer::Shape;
 
 /// Has `work` wait for locks in `place` as long as it takes, and says so on a terminal.
-pub(super) fn patience<T>(place: &Path, work: impl FnOnce(Patience<'_>) -> T) -> T {
-    work(Patience::Endless(&|| {
-        console::remark(format_args!("{}: waiting for another writer", place.display()))
+pub(super) fn lock_wait<T>(place: &Path, work: impl FnOnce(LockWait<'_>) -> T) -> T {
+    work(LockWait::Forever(&|| {
+        console::note_on_terminal(format_args!("{}: waiting for another writer", place.display()))
     }))
 }
 
 fn commit(
     root: &Path,
     name: &str,
-    layout: &Layout,
+    layout: &StoredSchema,
     source: &mut dyn bank::Source,
     on_refusal: OnRefusal,
 ) -> Outcome<Stored> {
-    let mut writer = patience(root, |patience| Writer::lock(root, patience))?;
+    let mut writer = lock_wait(root, |lock_wait| Writer::lock(root, lock_wait))?;
     let input = writer.open_input(name);
     let stored = input.and_then(|mut input| {
         // Another process may have stored the first values meanwhile, under the schema that it inferred.
@@ -37,11 +37,11 @@ fn commit(
 }
 
 /// A pipe may have no end, so its schema is drawn from its first portion.
-fn inferred(pipe: &Pipe<'_>, name: &str) -> Layout {
+fn inferred(pipe: &Pipe<'_>, name: &str) -> StoredSchema {
     let (mut shape, mut worker) = (Shape::default(), Worker::default());
     // Storing names a value that is not JSON.
     let _ = pipe.portion.iter().try_for_each(|batch| worker.observe(batch, &mut shape));
-    Layout::new(infer::plan_of(shape, name, Purpose::Sheets), true)
+    StoredSchema::new(infer::plan_of(shape, name, Purpose::Sheets), true)
 }
 
 pub(super) fn json(mut source: JsonSource, root: &Path) -> Outcome {
@@ -53,7 +53,7 @@ pub(super) fn json(mut source: JsonSource, root: &Path) -> Outcome {
     let mut unfinished = None;
     if let Some(path) = source.origin.path.clone() {
         let layout = layout.map_or_else(
-            || source.infer(Purpose::Sheets, true).map(|it| Layout::new(it, true)),
+            || source.infer(Purpose::Sheets, true).map(|it| StoredSchema::new(it, true)),
             Ok,
         )?;
         let mut file = JsonFile::new(&source.origin, &path, syntax)?;
@@ -88,11 +88,11 @@ pub(super) fn json(mut source: JsonSource, root: &Path) -> Outcome {
     console::report(&stored.losses);
     if let Some(line) = unfinished {
         let label = source.origin.label();
-        console::say(format_args!(
+        console::warn(format_args!(
             "{label}:{line}: the last line may be unfinished, and is left for next time; if it is whole, end it with a line feed"
         ));
     }
     let (count, name) = (console::counted(stored.values, "new value"), &source.name);
-    console::remark(format_args!("stored {count} as {name} in {}", root.display()));
+    console::note_on_terminal(format_args!("stored {count} as {name} in {}", root.display()));
     source.conclude(stored.misfits, drifts)
 }

@@ -6,16 +6,16 @@ use super::args::tables::{Export, Format, Source};
 use super::console::{self, Progress, counted};
 use super::request::{self, usage};
 use super::source::JsonSource;
-use crate::bank::{Bank, Input, Layout};
+use crate::bank::rebuild::Rebuilt;
+use crate::bank::{Bank, Input, StoredSchema};
 use crate::convert::batches::Values;
 use crate::convert::{Misfits, infer, lay_out};
-use crate::export::{self, Destination, Exported, Feed, Group, Kind};
 use crate::failure::{Failure, Outcome};
+use crate::files::canonical;
 use crate::integrations::{self, FolderReader, Reader};
 use crate::json::write;
 use crate::layout::{Plan, Purpose};
-use crate::memory::project::canonical;
-use crate::rebuild::Rebuilt;
+use crate::tables::{self, Destination, Exported, Feed, Group, Kind};
 
 /// What INPUT has turned out to be.
 enum Opened {
@@ -74,10 +74,10 @@ pub(super) fn schema(source: &Source) -> Outcome {
     };
     let mut text = String::new();
     write::indented(&mut text, layout.plan.schema.root().node, "\n", "  ");
-    console::print(crate::memory::text::spelled_out(&text, &['\n']) + "\n")
+    console::write_output(crate::memory::text::spelled_out(&text, &['\n']) + "\n")
 }
 
-fn for_queries(layout: &Layout, place: &Path) -> Outcome<Plan> {
+fn for_queries(layout: &StoredSchema, place: &Path) -> Outcome<Plan> {
     lay_out(layout.text().as_bytes(), Purpose::Queries)
         .map_err(|error| Failure::at(place.display(), error))
 }
@@ -85,7 +85,7 @@ fn for_queries(layout: &Layout, place: &Path) -> Outcome<Plan> {
 fn of_json(
     source: &mut JsonSource,
     place: &Path,
-) -> Outcome<(Plan, Misfits, integrations::json::Syntax)> {
+) -> Outcome<(Plan, Misfits, crate::input::Syntax)> {
     let known = source.known(None)?.filter(|it| !it.inferred);
     let (syntax, misfits) = (source.syntax(known.as_ref()), source.misfits(known.as_ref()));
     let plan = match known {
@@ -96,7 +96,7 @@ fn of_json(
 }
 
 fn of_bank<'a>(inputs: &'a [Input], progress: &'a Progress) -> Outcome<Vec<Group<'a>>> {
-    let mut shared = Vec::<(Layout, Vec<Feed<'a>>)>::new();
+    let mut shared = Vec::<(StoredSchema, Vec<Feed<'a>>)>::new();
     for input in inputs {
         input.check()?;
         let layout = integrations::layout_of(input)?;
@@ -115,7 +115,7 @@ fn of_bank<'a>(inputs: &'a [Input], progress: &'a Progress) -> Outcome<Vec<Group
             None => shared.push((layout, vec![feed])),
         }
     }
-    let group = |(layout, feeds): (Layout, Vec<Feed<'a>>)| {
+    let group = |(layout, feeds): (StoredSchema, Vec<Feed<'a>>)| {
         let name = feeds[0].input.clone().unwrap_or_default();
         let plan = if layout.inferred {
             let mut shape = crate::schema::infer::Shape::default();
@@ -168,7 +168,7 @@ pub(super) fn export(args: &Export) -> Outcome {
                 refusal: Box::new(move |batch, error| origin.refusal(syntax, batch, error)),
             };
             let exported =
-                export::export(&[Group { plan, misfits, feeds: vec![feed] }], &destination)?;
+                tables::export(&[Group { plan, misfits, feeds: vec![feed] }], &destination)?;
             source.progress.finish_and_clear();
             list(&exported, &args.output)?;
             source.conclude(exported.misfits, false)
@@ -176,7 +176,7 @@ pub(super) fn export(args: &Export) -> Outcome {
         Opened::Folder(reader) => {
             let (plan, open) = (
                 for_queries((reader.dialect.layout)(), path)?,
-                Box::new(|| (reader.values)(path, &console::say)),
+                Box::new(|| (reader.values)(path, &console::warn)),
             );
             let feed = Feed {
                 input: None,
@@ -184,7 +184,7 @@ pub(super) fn export(args: &Export) -> Outcome {
                 refusal: Box::new(|_, error| Failure::at(path.display(), error)),
             };
             list(
-                &export::export(
+                &tables::export(
                     &[Group { plan, misfits: Misfits::Loose, feeds: vec![feed] }],
                     &destination,
                 )?,
@@ -193,7 +193,7 @@ pub(super) fn export(args: &Export) -> Outcome {
         }
         Opened::Bank(inputs) => {
             let progress = Progress::of_bytes();
-            let exported = export::export(&of_bank(&inputs, &progress)?, &destination)?;
+            let exported = tables::export(&of_bank(&inputs, &progress)?, &destination)?;
             drop(progress);
             console::report_misfits(exported.misfits);
             list(&exported, &args.output)
@@ -209,8 +209,8 @@ fn list(Exported { tables, losses, .. }: &Exported, output: &Path) -> Outcome {
     let width = tables.iter().map(|it| it.1.to_string().len()).max().unwrap_or(0);
     let lines = tables
         .iter()
-        .map(|(name, rows)| console::harmless(&format!("{rows:>width$}  {name}")) + "\n");
+        .map(|(name, rows)| console::escape_controls(&format!("{rows:>width$}  {name}")) + "\n");
     let head =
         format!("{}: {}, with these rows", output.display(), counted(tables.len() as u64, "table"));
-    console::print(console::harmless(&head) + "\n" + &lines.collect::<String>())
+    console::write_output(console::escape_controls(&head) + "\n" + &lines.collect::<String>())
 }

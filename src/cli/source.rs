@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use super::console::{self, Progress};
-use crate::bank::{Bank, Layout};
+use crate::bank::{Bank, StoredSchema};
 use crate::convert::batches::count_lines;
 use crate::convert::{Misfits, compile, infer};
-use crate::failure::{Doing, Failure, Outcome};
-use crate::integrations::json::{self, Origin, Syntax};
+use crate::failure::{Context, Failure, Outcome};
+use crate::input::{self, Origin, Syntax};
 use crate::json::{Tape, Type, write};
 use crate::layout::{Plan, Purpose};
 
@@ -29,33 +29,33 @@ impl JsonSource {
     ) -> Outcome<Self> {
         let path = (input != Path::new("-")).then_some(input);
         if let Some(path) = &path {
-            path.metadata().doing("read", path)?;
+            path.metadata().context("read", path)?;
         }
-        let name = name.unwrap_or_else(|| path.as_deref().map_or("stdin".into(), json::stem));
+        let name = name.unwrap_or_else(|| path.as_deref().map_or("stdin".into(), input::stem));
         let progress = Progress::of_bytes();
         let origin = Origin::new(path, progress.clone(), keep_going);
         Ok(Self { origin, name, progress, is_lines, schema })
     }
 
     /// The schema of `--schema`, else the one beside the file.
-    fn given(&self) -> Outcome<Option<Layout>> {
-        let beside = self.origin.path.as_ref().map(|path| json::sibling(path, "schema.json"));
+    fn given(&self) -> Outcome<Option<StoredSchema>> {
+        let beside = self.origin.path.as_ref().map(|path| input::sibling(path, "schema.json"));
         let Some(path) =
             self.schema.clone().or(beside.filter(|path| path.exists() && !is_output(path)))
         else {
             return Ok(None);
         };
-        let text = titled(json::read_whole(&path)?, &self.name);
+        let text = titled(input::read_whole(&path)?, &self.name);
         let plan = compile(&text).map_err(|error| {
             let line = count_lines(&text[..error.offset()]) + 1;
             Failure::at(format_args!("{}:{line}", path.display()), error)
         })?;
-        Ok(Some(Layout::new(plan, false)))
+        Ok(Some(StoredSchema::new(plan, false)))
     }
 
     /// The schema that `bank` holds for this input, by default the bank beside the file.
-    fn held(&self, bank: Option<&Path>) -> Outcome<Option<Layout>> {
-        let beside = self.origin.path.as_ref().map(|path| json::sibling(path, "mtsv"));
+    fn held(&self, bank: Option<&Path>) -> Outcome<Option<StoredSchema>> {
+        let beside = self.origin.path.as_ref().map(|path| input::sibling(path, "mtsv"));
         let Some(root) = bank.or(beside.as_deref()).filter(|root| Bank::is_at(root)) else {
             return Ok(None);
         };
@@ -68,7 +68,7 @@ impl JsonSource {
     }
 
     /// The schema that is given, else the one that is held.
-    pub(super) fn known(&self, bank: Option<&Path>) -> Outcome<Option<Layout>> {
+    pub(super) fn known(&self, bank: Option<&Path>) -> Outcome<Option<StoredSchema>> {
         self.given()?.map_or_else(|| self.held(bank), |given| Ok(Some(given)))
     }
 
@@ -84,13 +84,13 @@ impl JsonSource {
     }
 
     /// The schema for output that is not a bank.
-    pub(super) fn layout(&mut self) -> Outcome<Layout> {
+    pub(super) fn layout(&mut self) -> Outcome<StoredSchema> {
         self.known(None)?
-            .map_or_else(|| Ok(Layout::new(self.infer(Purpose::Sheets, false)?, true)), Ok)
+            .map_or_else(|| Ok(StoredSchema::new(self.infer(Purpose::Sheets, false)?, true)), Ok)
     }
 
     /// `layout` is `None` for one that is yet to be inferred.
-    pub(super) fn misfits(&self, layout: Option<&Layout>) -> Misfits {
+    pub(super) fn misfits(&self, layout: Option<&StoredSchema>) -> Misfits {
         let is_strict = layout.is_some_and(|it| !it.inferred) && self.origin.skipped.is_none();
         if is_strict { Misfits::Refused } else { Misfits::Loose }
     }
@@ -99,7 +99,7 @@ impl JsonSource {
     /// `drifted` from a schema that nobody chose.
     pub(super) fn conclude(&self, misfits: u64, drifted: bool) -> Outcome {
         let skipped = self.origin.skipped.as_ref().map(|it| it.take()).unwrap_or_default();
-        skipped.first.iter().for_each(|it| console::say(format_args!("{it}; skipped")));
+        skipped.first.iter().for_each(|it| console::warn(format_args!("{it}; skipped")));
         console::report_misfits(misfits);
         if skipped.count > 0 {
             let count = console::counted(skipped.count, "line");
@@ -111,7 +111,7 @@ impl JsonSource {
         if misfits > 0 && !drifted { Err(Failure::Told) } else { Ok(()) }
     }
 
-    pub(super) fn syntax(&self, layout: Option<&Layout>) -> Syntax {
+    pub(super) fn syntax(&self, layout: Option<&StoredSchema>) -> Syntax {
         match layout {
             _ if self.is_lines => Syntax::Lines,
             Some(it) if !it.inferred && it.plan.schema.root().is(Type::Array) => Syntax::Texts,
