@@ -16,6 +16,14 @@ pub(crate) struct FileError {
     pub(crate) source: io::Error,
 }
 
+impl FileError {
+    /// A failure to write a temporary file. Such a file has no name, so this names its folder.
+    pub(crate) fn of_temporary_file(source: io::Error) -> Self {
+        let path = format!("{} (TMPDIR)", std::env::temp_dir().display()).into();
+        Self { path, action: "write a temporary file", source }
+    }
+}
+
 /// The system's description of `error`, without the error number.
 pub(crate) fn cause_of(error: &io::Error) -> String {
     let text = error.to_string();

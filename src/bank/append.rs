@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use super::Result;
 use super::input::checksum;
 use super::state::{Extent, RESIDUE};
 use super::{Input, disk, names};
 use crate::convert::{Records, residue};
-use crate::failure::Outcome;
 use crate::layout::Plan;
 
 /// So many bytes for one file are worth a write.
@@ -38,7 +38,7 @@ impl Growing {
         Self { committed: extent.len, started: extent.len, extent, waiting }
     }
 
-    fn write(&mut self, folder: &Path) -> Outcome {
+    fn write(&mut self, folder: &Path) -> Result {
         let Extent { file, len, crc } = &mut self.extent;
         if self.waiting.is_empty() {
             return Ok(());
@@ -57,7 +57,7 @@ impl Growing {
 }
 
 impl<'a> Appender<'a> {
-    pub(super) fn new(input: &Input, plan: &'a Plan) -> Outcome<Self> {
+    pub(super) fn new(input: &Input, plan: &'a Plan) -> Result<Self> {
         let mut files: Vec<_> = (0..=plan.tables.len()).map(|_| None).collect();
         for extent in &input.state.files {
             let at = match names::place_of(&extent.file) {
@@ -71,7 +71,7 @@ impl<'a> Appender<'a> {
         Ok(Self { folder: input.folder.clone(), plan, files, waiting: 0 })
     }
 
-    pub(super) fn add(&mut self, records: &Records<'_>) -> Outcome {
+    pub(super) fn add(&mut self, records: &Records<'_>) -> Result {
         let notes = records.residue.as_ref().map_or("", |residue| &residue.text).as_bytes();
         let all = records.sheets.iter().map(Vec::as_slice).enumerate();
         let last = self.plan.tables.len();
@@ -94,13 +94,13 @@ impl<'a> Appender<'a> {
         if self.waiting > HELD { self.write_all() } else { Ok(()) }
     }
 
-    fn write_all(&mut self) -> Outcome {
+    fn write_all(&mut self) -> Result {
         self.waiting = 0;
         self.files.iter_mut().flatten().try_for_each(|file| file.write(&self.folder))
     }
 
     /// Puts all of it on the disk, and returns the files as they are then.
-    pub(super) fn finish(mut self) -> Outcome<Vec<Extent>> {
+    pub(super) fn finish(mut self) -> Result<Vec<Extent>> {
         self.write_all()?;
         let files: Vec<_> = self.files.into_iter().flatten().collect();
         let grown = || files.iter().filter(|file| file.extent.len > file.committed);
@@ -120,7 +120,7 @@ impl<'a> Appender<'a> {
 }
 
 /// Gives a checksum to each file that the reference wrote, and puts it on the disk.
-pub(super) fn take_over(input: &mut Input) -> Outcome {
+pub(super) fn take_over(input: &mut Input) -> Result {
     for extent in input.state.files.iter_mut().filter(|extent| extent.crc.is_none()) {
         let path = input.folder.join(&extent.file);
         extent.crc = Some(checksum(&path, extent)?);

@@ -7,7 +7,8 @@ use std::ops::Range;
 use std::os::unix::fs::{DirBuilderExt, FileExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
-use crate::failure::{Context, Outcome};
+use super::Result;
+use crate::files::Context;
 
 /// What is about to be done, for the tests that make it fail.
 #[derive(Clone, Copy, Debug)]
@@ -24,14 +25,14 @@ pub(super) enum Step<'a> {
 
 fn step(
     what: Step<'_>,
-    doing: &str,
+    doing: &'static str,
     path: &Path,
     work: impl FnOnce() -> io::Result<()>,
-) -> Outcome {
+) -> Result {
     #[cfg(test)]
     super::tests::faults::before(what, path).context(doing, path)?;
     let _ = what;
-    work().context(doing, path)
+    Ok(work().context(doing, path)?)
 }
 
 /// Opens for writing. What it creates is the user's alone.
@@ -46,7 +47,7 @@ fn parent(path: &Path) -> &Path {
 }
 
 /// Creates `folder` and those around it, for good.
-pub(super) fn create_folder(folder: &Path) -> Outcome {
+pub(super) fn create_folder(folder: &Path) -> Result {
     if folder.is_dir() {
         return Ok(());
     }
@@ -59,14 +60,14 @@ pub(super) fn create_folder(folder: &Path) -> Outcome {
 }
 
 /// Writes at `offset`. At 0 that makes a new file.
-pub(super) fn append(path: &Path, offset: u64, bytes: &[u8]) -> Outcome {
+pub(super) fn append(path: &Path, offset: u64, bytes: &[u8]) -> Result {
     step(Step::Write { offset, bytes }, "write", path, || {
         options().create(offset == 0).truncate(offset == 0).open(path)?.write_all_at(bytes, offset)
     })
 }
 
 /// Writes over the first bytes of a file.
-pub(super) fn overwrite(path: &Path, bytes: &[u8]) -> Outcome {
+pub(super) fn overwrite(path: &Path, bytes: &[u8]) -> Result {
     step(Step::Other, "write", path, || options().open(path)?.write_all_at(bytes, 0))
 }
 
@@ -81,12 +82,12 @@ pub(super) fn start_writing(path: &Path, span: Range<u64>) {
 }
 
 /// Hands a file to the disk. On macOS it is safe only after the next [`sync`], which is far slower.
-pub(super) fn flush(path: &Path) -> Outcome {
+pub(super) fn flush(path: &Path) -> Result {
     step(Step::Sync, "sync", path, || Ok(rustix::fs::fsync(File::open(path)?)?))
 }
 
 /// Puts a file's contents, or a folder's entries, on the disk.
-pub(super) fn sync(path: &Path) -> Outcome {
+pub(super) fn sync(path: &Path) -> Result {
     step(Step::Sync, "sync", path, || match File::open(path)?.sync_all() {
         // Some network and user-space file systems have nothing to sync for a folder.
         Err(error) if error.kind() == ErrorKind::InvalidInput && path.is_dir() => Ok(()),
@@ -94,17 +95,17 @@ pub(super) fn sync(path: &Path) -> Outcome {
     })
 }
 
-pub(super) fn cut(path: &Path, len: u64) -> Outcome {
+pub(super) fn cut(path: &Path, len: u64) -> Result {
     step(Step::Other, "cut", path, || options().open(path)?.set_len(len))?;
     sync(path)
 }
 
-pub(super) fn rename(from: &Path, to: &Path) -> Outcome {
+pub(super) fn rename(from: &Path, to: &Path) -> Result {
     step(Step::Other, "replace", to, || fs::rename(from, to))
 }
 
 /// Removes a file, or a folder with all in it, if it is there.
-pub(super) fn remove(path: &Path) -> Outcome {
+pub(super) fn remove(path: &Path) -> Result {
     let Ok(metadata) = path.symlink_metadata() else { return Ok(()) };
     step(Step::Other, "remove", path, || match metadata.is_dir() {
         true => fs::remove_dir_all(path),
@@ -113,7 +114,7 @@ pub(super) fn remove(path: &Path) -> Outcome {
 }
 
 /// Gives `path` these contents at one stroke, for good. The caller holds a lock that covers it.
-pub(super) fn replace(path: &Path, bytes: &[u8]) -> Outcome {
+pub(super) fn replace(path: &Path, bytes: &[u8]) -> Result {
     let mut draft = PathBuf::from(path);
     draft.as_mut_os_string().push(".new");
     let written = append(&draft, 0, bytes).and_then(|()| sync(&draft));

@@ -8,8 +8,9 @@ use std::path::{Path, PathBuf};
 
 use super::state::{self, COMMIT, Commit, Extent, RESIDUE, State, VALUES};
 use super::{Bank, StoredSchema, names, read_if_present};
+use super::{Error, Result};
 use crate::bank::rebuild::{Cursor, Rebuilder};
-use crate::failure::{Context, Failure, Outcome};
+use crate::files::Context;
 use crate::json::{Node, Tape};
 use crate::mtsv::file::SheetFile;
 
@@ -33,7 +34,7 @@ pub(crate) struct Sheet {
 
 impl Input {
     /// An input with no values, if there is nothing in its folder.
-    pub(super) fn at(bank: &Bank, name: &str) -> Outcome<Self> {
+    pub(super) fn at(bank: &Bank, name: &str) -> Result<Self> {
         let folder = bank.root.join(name);
         let mut last = None;
         loop {
@@ -50,7 +51,7 @@ impl Input {
         }
     }
 
-    fn settle(mut self, count: Option<&[u8]>, commit: Option<&[u8]>) -> Outcome<Self> {
+    fn settle(mut self, count: Option<&[u8]>, commit: Option<&[u8]>) -> Result<Self> {
         let values = count.map_or(Some(0), state::count);
         let values = values.ok_or_else(|| self.damaged(VALUES, "it holds no count"))?;
         match commit.map(Commit::parse) {
@@ -78,7 +79,7 @@ impl Input {
     }
 
     /// Finds where the committed records end, for `values` of which the reference stored the last.
-    fn survey(&mut self, values: u64) -> Outcome {
+    fn survey(&mut self, values: u64) -> Result {
         let mut has_last = false;
         for (place, file) in self.sheet_files()? {
             let path = self.folder.join(&file);
@@ -86,7 +87,7 @@ impl Input {
                 let sheet = SheetFile::open(&path, path.metadata()?.len())?;
                 let len = if sheet.heading.is_empty() { 0 } else { sheet.seek(values)? };
                 has_last |= place == 0 && sheet.seek(values - 1)? < len;
-                Ok((len > sheet.heading.len() as u64).then_some(len))
+                io::Result::Ok((len > sheet.heading.len() as u64).then_some(len))
             };
             let Some(len) = measure().context("read", &path)? else { continue };
             let grown = Extent { file, len, crc: None };
@@ -107,13 +108,13 @@ impl Input {
     }
 
     /// The name of the file at each place. Beside a copy, the original has the shorter name.
-    fn sheet_files(&self) -> Outcome<BTreeMap<usize, String>> {
+    fn sheet_files(&self) -> Result<BTreeMap<usize, String>> {
         let mut files = self.file_names()?;
         files.sort_by_key(|file| std::cmp::Reverse(file.len()));
         Ok(files.into_iter().filter_map(|file| Some((names::place_of(&file)?, file))).collect())
     }
 
-    pub(super) fn file_names(&self) -> Outcome<Vec<String>> {
+    pub(super) fn file_names(&self) -> Result<Vec<String>> {
         match fs::read_dir(&self.folder) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
             entries => {
@@ -124,12 +125,12 @@ impl Input {
         }
     }
 
-    pub(super) fn damaged(&self, file: &str, how: &str) -> Failure {
-        Failure::damaged(&self.folder.join(file), how)
+    pub(super) fn damaged(&self, file: &str, how: &str) -> Error {
+        Error::damaged(&self.folder.join(file), how)
     }
 
     /// Refuses a listed input that has no `.values`.
-    pub(super) fn counted(self) -> Outcome<Self> {
+    pub(super) fn counted(self) -> Result<Self> {
         if self.has_count {
             return Ok(self);
         }
@@ -165,34 +166,34 @@ impl Input {
     }
 
     /// `None` if it has no values, or only the reference's.
-    pub(crate) fn layout(&self) -> Outcome<Option<StoredSchema>> {
+    pub(crate) fn layout(&self) -> Result<Option<StoredSchema>> {
         let load = |id: &String| StoredSchema::load(&self.root, id, self.state.inferred);
         self.state.schema.as_ref().map(load).transpose()
     }
 
     /// Where a committed file is now, and its size, which is at least the committed one.
-    pub(super) fn locate(&self, extent: &Extent) -> Outcome<(PathBuf, u64)> {
+    pub(super) fn locate(&self, extent: &Extent) -> Result<(PathBuf, u64)> {
         let mut path = self.folder.join(&extent.file);
         let mut metadata = path.metadata();
         if metadata.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::NotFound) {
             let mut files = self.sheet_files()?;
             let renamed = names::place_of(&extent.file).and_then(|place| files.remove(&place));
-            path.set_file_name(renamed.ok_or_else(|| Failure::damaged(&path, "it is missing"))?);
+            path.set_file_name(renamed.ok_or_else(|| Error::damaged(&path, "it is missing"))?);
             metadata = path.metadata();
         }
         let size = metadata.context("read", &path)?.len();
         if size < extent.len {
             let how = format_args!("it was cut from {} bytes to {size}", extent.len);
-            return Err(Failure::damaged(&path, how));
+            return Err(Error::damaged(&path, how));
         }
         Ok((path, size))
     }
 
-    fn open(&self, extent: &Extent) -> Outcome<(PathBuf, SheetFile)> {
+    fn open(&self, extent: &Extent) -> Result<(PathBuf, SheetFile)> {
         let (path, _) = self.locate(extent)?;
         let file = SheetFile::open(&path, extent.len).context("read", &path)?;
         if file.heading.is_empty() {
-            return Err(Failure::damaged(&path, "it does not open as a sheet"));
+            return Err(Error::damaged(&path, "it does not open as a sheet"));
         }
         Ok((path, file))
     }
@@ -201,7 +202,7 @@ impl Input {
     pub(crate) fn sheets(
         &self,
         wanted: impl Fn(usize) -> bool,
-    ) -> impl Iterator<Item = Outcome<Sheet>> {
+    ) -> impl Iterator<Item = Result<Sheet>> {
         let placed =
             self.state.files.iter().filter_map(|it| Some((names::place_of(&it.file)?, it)));
         let sorted: BTreeMap<_, _> = placed.filter(|(place, _)| wanted(*place)).collect();
@@ -211,7 +212,7 @@ impl Input {
     }
 
     /// Each record of the first sheet, cut into fields.
-    pub(crate) fn root_records(&self, mut each: impl FnMut(&[&str])) -> Outcome {
+    pub(crate) fn root_records(&self, mut each: impl FnMut(&[&str])) -> Result {
         let Some(Sheet { path, file, .. }) = self.sheets(|place| place == 0).next().transpose()?
         else {
             return Ok(());
@@ -226,7 +227,7 @@ impl Input {
     }
 
     /// Refuses the input if a checksum is wrong.
-    pub(crate) fn check(&self) -> Outcome {
+    pub(crate) fn check(&self) -> Result {
         self.state.files.iter().try_for_each(|it| checksum(&self.locate(it)?.0, it).map(drop))
     }
 
@@ -235,13 +236,13 @@ impl Input {
         &self,
         layout: &StoredSchema,
         positions: Range<u64>,
-        mut each: impl FnMut(u64, Node<'_>) -> Outcome<bool>,
-    ) -> Outcome {
+        mut each: impl FnMut(u64, Node<'_>) -> Result<bool>,
+    ) -> Result {
         let mut rebuilder = self.rebuild(layout, positions)?;
         let (mut text, mut tape) = (String::new(), Tape::default());
         while let Some(position) = rebuilder.next_into(&mut text)? {
             let how =
-                |_| Failure::damaged(&self.folder, format_args!("value {position} is not JSON"));
+                |_| Error::damaged(&self.folder, format_args!("value {position} is not JSON"));
             tape.parse(text.as_bytes()).map_err(how)?;
             if !each(position, tape.root())? {
                 break;
@@ -255,7 +256,7 @@ impl Input {
         &self,
         layout: &StoredSchema,
         positions: Range<u64>,
-    ) -> Outcome<Rebuilder> {
+    ) -> Result<Rebuilder> {
         let positions = positions.start..positions.end.min(self.values());
         let (mut sheets, mut residue) = (Vec::new(), None);
         for extent in self.state.files.iter().filter(|_| !positions.is_empty()) {
@@ -275,7 +276,7 @@ impl Input {
 }
 
 /// The checksum of the committed part of a file. It is refused if it has another.
-pub(super) fn checksum(path: &Path, extent: &Extent) -> Outcome<u32> {
+pub(super) fn checksum(path: &Path, extent: &Extent) -> Result<u32> {
     let mut file = File::open(path).context("read", path)?.take(extent.len);
     let mut chunk = vec![0; extent.len.min(128 << 10) as usize];
     let mut hasher = crc32fast::Hasher::new();
@@ -284,7 +285,7 @@ pub(super) fn checksum(path: &Path, extent: &Extent) -> Outcome<u32> {
     }
     let found = hasher.finalize();
     match extent.crc {
-        Some(crc) if crc != found => Err(Failure::damaged(path, "its checksum is wrong")),
+        Some(crc) if crc != found => Err(Error::damaged(path, "its checksum is wrong")),
         _ => Ok(found),
     }
 }

@@ -9,15 +9,16 @@ use std::time::{Duration, Instant, SystemTime};
 use rustix::fs::{FlockOperation, fcntl_lock};
 use rustix::io::Errno;
 
+use super::{Error, Result};
 use super::{LOCK, disk};
-use crate::failure::{Context, Failure, Outcome};
+use crate::files::Context;
 
 /// What to do while another writer has the lock.
 #[derive(Clone, Copy)]
 pub(crate) enum LockWait<'a> {
     /// Call this once, and wait.
     Forever(&'a dyn Fn()),
-    /// Wait so long, then fail with [`Failure::Busy`].
+    /// Wait so long, then fail with [`Error::Busy`].
     Until(Instant),
 }
 
@@ -27,7 +28,7 @@ pub(super) struct Lock(File);
 
 impl Lock {
     /// Creates the bank's folder and `.lock` if need be.
-    pub(super) fn take(root: &Path, mut lock_wait: LockWait<'_>) -> Outcome<Self> {
+    pub(super) fn take(root: &Path, mut lock_wait: LockWait<'_>) -> Result<Self> {
         let path = root.join(LOCK);
         loop {
             disk::create_folder(root)?;
@@ -41,7 +42,7 @@ impl Lock {
             }
             while !lock(&file, false).context("lock", &path)? {
                 match lock_wait {
-                    LockWait::Until(end) if Instant::now() >= end => return Err(Failure::Busy),
+                    LockWait::Until(end) if Instant::now() >= end => return Err(Error::Busy),
                     LockWait::Until(_) => std::thread::sleep(Duration::from_millis(5)),
                     LockWait::Forever(tell) => {
                         tell();

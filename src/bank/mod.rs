@@ -7,9 +7,12 @@
 
 mod append;
 mod disk;
+mod error;
 mod input;
+mod json_file;
 mod lock;
 pub(crate) mod names;
+mod portion;
 pub(crate) mod rebuild;
 mod recover;
 mod remove;
@@ -29,10 +32,13 @@ use std::{fs, io};
 
 use serde::de::DeserializeOwned;
 
-use crate::failure::{Context, Failure, Outcome};
+use crate::files::Context;
 use crate::json::write::quoted;
+pub(crate) use error::{Error, Result};
 pub(crate) use input::Input;
+pub(crate) use json_file::JsonFile;
 pub(crate) use lock::LockWait;
+pub(crate) use portion::Portion;
 pub(crate) use store::{OnRefusal, Source, Stored};
 pub(crate) use stored_schema::StoredSchema;
 pub(crate) use writer::Writer;
@@ -58,19 +64,13 @@ impl Bank {
     }
 
     /// Refuses a folder that holds something else, and a bank of a newer format.
-    pub(crate) fn open(root: &Path) -> Outcome<Self> {
+    pub(crate) fn open(root: &Path) -> Result<Self> {
         let bank = Self { root: root.into() };
-        let other = |what: &str| {
-            Failure::at(
-                root.display(),
-                format_args!("{what}; name a new or empty folder, or a bank"),
-            )
-        };
         if !Self::is_at(root) {
             match fs::read_dir(root) {
                 Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(bank),
                 Err(_) if root.is_file() => {
-                    return Err(other("it is a file, and a bank is a folder"));
+                    return Err(Error::NotAFolder(root.into()));
                 }
                 entries => {
                     let mut names =
@@ -79,7 +79,7 @@ impl Bank {
                     if names.any(|it| !it.as_encoded_bytes().starts_with(b"."))
                         && !Self::is_at(root)
                     {
-                        return Err(other("it is not a bank, having other files and no .lock"));
+                        return Err(Error::NotABank(root.into()));
                     }
                 }
             }
@@ -88,30 +88,34 @@ impl Bank {
         let Some(text) = read_if_present(&path)? else { return Ok(bank) };
         match text.strip_prefix(FORMAT_NAME.as_bytes()).and_then(state::count) {
             Some(version) if version == u64::from(FORMAT_VERSION) => Ok(bank),
-            Some(version @ 1..) => Err(Failure::at(
-                path.display(),
-                format_args!(
-                    "the bank has format {version}, which is newer than this program; upgrade living-memory"
-                ),
-            )),
-            _ => Err(Failure::damaged(&path, "it names no format")),
+            Some(version @ 1..) => Err(Error::NewerFormat { path, version }),
+            _ => Err(Error::damaged(&path, "it names no format")),
         }
     }
 
+    /// Opens a bank that must exist.
+    pub(crate) fn open_existing(root: &Path) -> Result<Self> {
+        let bank = Self::open(root)?;
+        if !Self::is_at(root) {
+            return Err(Error::NoBank(root.into()));
+        }
+        Ok(bank)
+    }
+
     /// The names in `.inputs`, in the order first stored.
-    pub(crate) fn names(&self) -> Outcome<Vec<String>> {
+    pub(crate) fn names(&self) -> Result<Vec<String>> {
         let path = self.root.join(INPUTS);
         let text = String::from_utf8(read_if_present(&path)?.unwrap_or_default());
-        let text = text.map_err(|_| Failure::damaged(&path, "it is not UTF-8"))?;
+        let text = text.map_err(|_| Error::damaged(&path, "it is not UTF-8"))?;
         let name = |line: &str| match line.strip_suffix('\n') {
             Some(name) if names::fault(name).is_none() => Ok(name.into()),
-            _ => Err(Failure::damaged(&path, format_args!("{} is no name", quoted(line)))),
+            _ => Err(Error::damaged(&path, format_args!("{} is no name", quoted(line)))),
         };
         text.split_inclusive('\n').map(name).collect()
     }
 
     /// The last commit of one of [`Bank::names`].
-    pub(crate) fn listed(&self, name: &str) -> Outcome<Input> {
+    pub(crate) fn listed(&self, name: &str) -> Result<Input> {
         let input = Input::at(self, name)?;
         if !input.has_count && self.names()?.iter().any(|listed| listed == name) {
             // It was being stored for the first time, or it is lost.
@@ -121,13 +125,12 @@ impl Bank {
     }
 
     /// The last commit of the input that a person named.
-    pub(crate) fn input(&self, name: &str) -> Outcome<Input> {
+    pub(crate) fn input(&self, name: &str) -> Result<Input> {
         let is_listed = self.names()?.iter().any(|listed| listed == name);
         let input = is_listed.then(|| self.listed(name)).transpose()?;
-        input.filter(Input::exists).ok_or_else(|| {
-            let advice = "`living-memory --names BANK` lists those that it has";
-            Failure::at(self.root.display(), format_args!("no input {}; {advice}", quoted(name)))
-        })
+        input
+            .filter(Input::exists)
+            .ok_or_else(|| Error::NoInput { root: self.root.clone(), name: name.into() })
     }
 
     /// How many values an input has, at the cost of one small read. 0 if that cannot be told.
@@ -148,13 +151,10 @@ impl Bank {
     }
 
     /// What [`Writer::save_reading`] saved last.
-    pub(crate) fn reading<T: DeserializeOwned>(&self) -> Outcome<Option<T>> {
+    pub(crate) fn reading<T: DeserializeOwned>(&self) -> Result<Option<T>> {
         let path = self.root.join(READING);
-        let unsealed = |text: Vec<u8>| {
-            let advice =
-                "damaged: its checksum is wrong; delete it, and the sources are read again";
-            state::unseal(&text).ok_or_else(|| Failure::at(path.display(), advice))
-        };
+        let unsealed =
+            |text: Vec<u8>| state::unseal(&text).ok_or_else(|| Error::DamagedReading(path.clone()));
         read_if_present(&path)?.map(unsealed).transpose()
     }
 
@@ -165,6 +165,6 @@ impl Bank {
     }
 }
 
-pub(crate) fn read_if_present(path: &Path) -> Outcome<Option<Vec<u8>>> {
+pub(crate) fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>> {
     Ok(crate::files::read_if_present(path)?)
 }

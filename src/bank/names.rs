@@ -5,7 +5,7 @@ use std::path::Path;
 use sha2::{Digest, Sha256};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::failure::{Failure, Outcome};
+use super::{Error, Result};
 use crate::json::write::quoted;
 use crate::layout::Plan;
 
@@ -38,14 +38,10 @@ pub(crate) fn folded(text: &str) -> String {
 }
 
 /// Refuses a name that cannot be an input's in the bank at `root`, beside those `held`.
-pub(crate) fn check(name: &str, held: &[String], root: &Path) -> Outcome {
+pub(crate) fn check(name: &str, held: &[String], root: &Path) -> Result {
     let is_new = !held.iter().any(|other| other == name);
     let why = fault(name).map(String::from).or_else(|| is_new.then(|| clash(name, held))?);
-    why.map_or(Ok(()), |why| {
-        let cause =
-            format_args!("{} cannot name an input: {why}; choose another with --as", quoted(name));
-        Err(Failure::at(root.display(), cause))
-    })
+    why.map_or(Ok(()), |why| Err(Error::BadName { root: root.into(), name: name.into(), why }))
 }
 
 /// Why the new `name` cannot stand beside those `held`.

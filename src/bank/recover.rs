@@ -4,15 +4,16 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use super::Result;
 use super::input::checksum;
 use super::state::{COMMIT, Commit, RESIDUE, VALUES};
 use super::{Input, disk, names};
-use crate::failure::{Context, Outcome};
+use crate::files::Context;
 use crate::mtsv::FF;
 use crate::mtsv::file::SheetFile;
 
 /// Cuts off what a store left unfinished. In a damaged input it cuts nothing.
-pub(super) fn recover(input: &mut Input) -> Outcome {
+pub(super) fn recover(input: &mut Input) -> Result {
     let mut tails = Vec::new();
     for at in 0..input.state.files.len() {
         let (path, size) = input.locate(&input.state.files[at])?;
@@ -51,7 +52,7 @@ pub(super) fn recover(input: &mut Input) -> Outcome {
 }
 
 /// Notes that the input's `.values` is on the disk.
-pub(super) fn note(input: &mut Input) -> Outcome {
+pub(super) fn note(input: &mut Input) -> Result {
     input.noted = Some(input.values());
     disk::overwrite(&input.folder.join(COMMIT), &Commit::note(input.values()))
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Bank, Writer, disk, names, read_if_present, state};
-use crate::failure::{Failure, Outcome};
+use super::{Error, Result};
 
 /// Says what is being removed, until it is gone.
 const REMOVING: &str = ".removing";
@@ -22,28 +22,26 @@ impl Bank {
         self.root.join(TOMBSTONES).join(key).exists()
     }
 
-    pub(super) fn removal(&self) -> Outcome<Option<Removal>> {
+    pub(super) fn removal(&self) -> Result<Option<Removal>> {
         let path = self.root.join(REMOVING);
         let Some(text) = read_if_present(&path)? else { return Ok(None) };
         let is_sound = |it: &Removal| {
             it.inputs.iter().chain(&it.tombstones).all(|it| names::fault(it).is_none())
         };
         let removal = state::unseal(&text).filter(is_sound);
-        removal
-            .map(Some)
-            .ok_or_else(|| Failure::at(path.display(), "damaged; delete it, and forget again"))
+        removal.map(Some).ok_or_else(|| Error::DamagedRemoval(path.clone()))
     }
 }
 
 impl Writer {
     /// Deletes `inputs`, and leaves `tombstones` for readers that must not store them again. Once
     /// it has begun, the next writer finishes it.
-    pub(crate) fn remove(&mut self, inputs: Vec<String>, tombstones: Vec<String>) -> Outcome {
+    pub(crate) fn remove(&mut self, inputs: Vec<String>, tombstones: Vec<String>) -> Result {
         disk::replace(&self.root.join(REMOVING), &state::seal(&Removal { inputs, tombstones }))?;
         self.finish_removal()
     }
 
-    pub(super) fn finish_removal(&mut self) -> Outcome {
+    pub(super) fn finish_removal(&mut self) -> Result {
         let Some(Removal { inputs, tombstones }) = self.removal()? else { return Ok(()) };
         self.lock.touch(true);
         for key in &tombstones {

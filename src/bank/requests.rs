@@ -7,7 +7,8 @@ use std::os::unix::fs::FileExt;
 
 use super::input::Sheet;
 use super::{Bank, Input, disk, read_if_present, state};
-use crate::failure::{Context, Failure, Outcome};
+use super::{Error, Result};
+use crate::files::Context;
 use crate::mtsv::heading;
 
 const MARK: &str = ".communicated";
@@ -15,7 +16,7 @@ const MARK: &str = ".communicated";
 /// The places asked for; `None` for all.
 pub(crate) type Places<'a> = Option<&'a [usize]>;
 
-pub(crate) fn names(bank: &Bank, out: &mut impl Write) -> Outcome {
+pub(crate) fn names(bank: &Bank, out: &mut impl Write) -> Result {
     let mut inputs = heading("_inputs", ["_input", "_values"]);
     let mut sheets = heading("_sheets", ["_input", "_place", "_sheet name"]);
     let mut fields = heading("_fields", ["_input", "_place", "_position", "_field name"]);
@@ -35,7 +36,7 @@ pub(crate) fn names(bank: &Bank, out: &mut impl Write) -> Outcome {
         }
     }
     let written = [inputs, sheets, fields].iter().try_for_each(|sheet| out.write_all(sheet));
-    written.and_then(|()| out.flush()).map_err(Failure::of_output)
+    written.and_then(|()| out.flush()).map_err(Error::Output)
 }
 
 pub(crate) fn filter(
@@ -43,7 +44,7 @@ pub(crate) fn filter(
     values: Range<u64>,
     places: Places<'_>,
     out: &mut impl Write,
-) -> Outcome {
+) -> Result {
     let wanted = |place| places.is_none_or(|places| places.contains(&place));
     // A damaged sheet is named before any part of an answer is given.
     input.sheets(wanted).try_for_each(|sheet| sheet.map(drop))?;
@@ -52,21 +53,21 @@ pub(crate) fn filter(
         let Sheet { path, file, .. } = sheet?;
         let mut span = file.span(&values, input.values()).context("read", &path)?;
         if !span.is_empty() {
-            out.write_all(&file.heading).map_err(Failure::of_output)?;
+            out.write_all(&file.heading).map_err(Error::Output)?;
         }
         let file = file.into_file();
         while !span.is_empty() {
             chunk.resize((span.end - span.start).min(256 << 10) as usize, 0);
             file.read_exact_at(&mut chunk, span.start).context("read", &path)?;
-            out.write_all(&chunk).map_err(Failure::of_output)?;
+            out.write_all(&chunk).map_err(Error::Output)?;
             span.start += chunk.len() as u64;
         }
     }
-    out.flush().map_err(Failure::of_output)
+    out.flush().map_err(Error::Output)
 }
 
 /// Gives the values after the mark, and moves the mark once they are out.
-pub(crate) fn new(bank: &Bank, name: &str, places: Places<'_>, out: &mut impl Write) -> Outcome {
+pub(crate) fn new(bank: &Bank, name: &str, places: Places<'_>, out: &mut impl Write) -> Result {
     let folder = bank.input(name)?.folder;
     let lock = || -> io::Result<File> {
         let lock = File::open(&folder)?;
@@ -75,9 +76,7 @@ pub(crate) fn new(bank: &Bank, name: &str, places: Places<'_>, out: &mut impl Wr
     let _lock = lock().context("lock", &folder)?;
     let (input, path) = (bank.input(name)?, folder.join(MARK));
     let mark = read_if_present(&path)?.map_or(Some(0), |text| state::count(text.as_slice()));
-    let mark = mark.ok_or_else(|| {
-        Failure::at(path.display(), "it holds no count; delete it to be given all values again")
-    })?;
+    let mark = mark.ok_or_else(|| Error::DamagedMark(path.clone()))?;
     filter(&input, mark..input.values(), places, out)?;
     if mark >= input.values() {
         return Ok(());

@@ -4,23 +4,21 @@ use std::path::Path;
 
 use super::append::{Appender, take_over};
 use super::state::{COMMIT, Commit, State, VALUES};
+use super::{Error, Result};
 use super::{Input, StoredSchema, Writer, disk, recover};
-use crate::Error;
 use crate::convert::batches::{self, Batch, Listed, Values};
 use crate::convert::{Losses, Misfits, REPORTS, Records, Tally};
-use crate::failure::{Failure, Outcome};
-use crate::json::write::quoted;
 
 /// Where the values of one input come from. It gives only those that the input does not hold yet.
-pub(crate) trait Source: Values<Error = Failure> {
+pub(crate) trait Source: Values<Error = Error> {
     /// Finds its place after the values that `input` holds, or refuses to continue them.
-    fn resume(&mut self, _input: &Input, _layout: &StoredSchema) -> Outcome {
+    fn resume(&mut self, _input: &Input, _layout: &StoredSchema) -> Result {
         Ok(())
     }
 
     /// Words the refusal of a value in `batch`.
-    fn refusal(&self, _batch: &Batch, error: &Error) -> Failure {
-        Failure::Message(error.to_string())
+    fn refusal(&self, _batch: &Batch, error: &crate::Error) -> Error {
+        Error::Refused(error.clone())
     }
 
     /// Its place after the values that it has given. It is committed with them.
@@ -29,7 +27,7 @@ pub(crate) trait Source: Values<Error = Failure> {
     }
 }
 
-impl<I: Iterator<Item: AsRef<[u8]>>> Source for Listed<I, Failure> {}
+impl<I: Iterator<Item: AsRef<[u8]>>> Source for Listed<I, Error> {}
 
 /// What a store does about a value that the schema or the parser refuses.
 #[derive(Clone, Copy)]
@@ -73,13 +71,9 @@ impl Writer {
         layout: &StoredSchema,
         source: &mut dyn Source,
         on_refusal: OnRefusal,
-    ) -> Outcome<Stored> {
+    ) -> Result<Stored> {
         if input.state.schema.as_ref().is_some_and(|held| *held != layout.id) {
-            let cause =
-                format!("the input {} was stored under another schema", quoted(&input.name));
-            let advice =
-                "use the one that `living-memory schema BANK` prints, or a new name with --as";
-            return Err(Failure::at(self.root.display(), format_args!("{cause}; {advice}")));
+            return Err(Error::OtherSchema { root: self.root.clone(), name: input.name.clone() });
         }
         source.resume(input, layout)?;
         let stored = self.append_and_commit(input, layout, source, on_refusal);
@@ -97,7 +91,7 @@ impl Writer {
         layout: &StoredSchema,
         source: &mut dyn Source,
         on_refusal: OnRefusal,
-    ) -> Outcome<Stored> {
+    ) -> Result<Stored> {
         let plan = &*layout.plan;
         let (mut stored, mut appender, mut is_sound) = (Stored::default(), None, true);
         let ended = batches::run(
@@ -141,7 +135,7 @@ impl Writer {
         ended.map(|_| stored)
     }
 
-    fn begin<'p>(&mut self, input: &mut Input, layout: &'p StoredSchema) -> Outcome<Appender<'p>> {
+    fn begin<'p>(&mut self, input: &mut Input, layout: &'p StoredSchema) -> Result<Appender<'p>> {
         disk::create_folder(&input.folder)?;
         if input.state.files.iter().any(|extent| extent.crc.is_none()) {
             // From here on the reference's records have checksums, and count as committed.
@@ -156,7 +150,7 @@ impl Writer {
     }
 
     /// The records are on the disk. Replacing `.values` is what makes them count.
-    fn commit(&mut self, input: &mut Input, layout: &StoredSchema, after: State) -> Outcome {
+    fn commit(&mut self, input: &mut Input, layout: &StoredSchema, after: State) -> Result {
         let count = input.folder.join(VALUES);
         if !input.exists() {
             self.prepare(layout)?;
@@ -178,7 +172,7 @@ impl Writer {
     }
 }
 
-fn write_commit(input: &Input, after: State) -> Outcome {
+fn write_commit(input: &Input, after: State) -> Result {
     let commit = Commit { noted: input.values(), before: input.state.clone(), after };
     disk::replace(&input.folder.join(COMMIT), &commit.to_bytes())
 }

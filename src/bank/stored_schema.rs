@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use super::{Error, Result};
 use super::{names, read_if_present};
 use crate::convert::lay_out;
-use crate::failure::{Failure, Outcome};
 use crate::json::write;
 use crate::layout::{Plan, Purpose};
 
@@ -37,13 +37,13 @@ impl StoredSchema {
         )
     }
 
-    pub(super) fn load(root: &Path, id: &str, inferred: bool) -> Outcome<Self> {
+    pub(super) fn load(root: &Path, id: &str, inferred: bool) -> Result<Self> {
         let known = PLANS.lock().unwrap_or_else(PoisonError::into_inner).get(id).cloned();
         if let Some(plan) = known {
             return Ok(Self { plan, inferred, id: id.into() });
         }
         let plan = lay_out(&read(root, id)?, Purpose::Sheets);
-        let plan = plan.map_err(|error| Failure::damaged(&path(root, id), error))?;
+        let plan = plan.map_err(|error| Error::damaged(&path(root, id), error))?;
         Ok(Self { id: id.into(), ..Self::new(plan, inferred) })
     }
 
@@ -65,11 +65,11 @@ pub(super) fn path(root: &Path, id: &str) -> PathBuf {
     root.join(".schemas").join(format!("{id}.json"))
 }
 
-pub(super) fn read(root: &Path, id: &str) -> Outcome<Vec<u8>> {
+pub(super) fn read(root: &Path, id: &str) -> Result<Vec<u8>> {
     let path = path(root, id);
     match read_if_present(&path)? {
         Some(text) if names::hashed(&text) == id => Ok(text),
-        Some(_) => Err(Failure::damaged(&path, "its contents do not match its name")),
-        None => Err(Failure::damaged(&path, "it is missing")),
+        Some(_) => Err(Error::damaged(&path, "its contents do not match its name")),
+        None => Err(Error::damaged(&path, "it is missing")),
     }
 }

@@ -7,14 +7,15 @@ use std::path::Path;
 use super::input::{Sheet, checksum};
 use super::state::{self, VALUES};
 use super::{Bank, FORMAT, INPUTS, Input, read_if_present, stored_schema};
+use super::{Error, Result};
 use crate::bank::rebuild::Cursor;
-use crate::failure::{Context, Failure, Outcome};
+use crate::files::Context;
 use crate::json::write::quoted;
 
 /// What a check found.
 #[derive(Default)]
 pub(crate) struct Report {
-    pub(crate) damage: Vec<Failure>,
+    pub(crate) damage: Vec<Error>,
     pub(crate) inputs: u64,
     pub(crate) values: u64,
     /// How many values fail their schema.
@@ -24,7 +25,7 @@ pub(crate) struct Report {
 }
 
 impl Report {
-    fn take<T>(&mut self, outcome: Outcome<T>) -> Option<T> {
+    fn take<T>(&mut self, outcome: Result<T>) -> Option<T> {
         outcome.map_err(|failure| self.damage.push(failure)).ok()
     }
 }
@@ -48,7 +49,7 @@ pub(crate) fn verify(bank: &Bank, progress: impl Fn(u64)) -> Report {
         if bank.root.join(FORMAT).exists() && !list.exists() {
             faults = vec!["it is missing".into()];
         }
-        report.damage.extend(faults.iter().map(|how| Failure::damaged(&list, how)));
+        report.damage.extend(faults.iter().map(|how| Error::damaged(&list, how)));
     }
     found.extend(listed.into_iter().flatten().filter(|name| !removed.contains(name)));
 
@@ -63,12 +64,12 @@ pub(crate) fn verify(bank: &Bank, progress: impl Fn(u64)) -> Report {
         report.take(stored_schema::read(&bank.root, id));
     }
     if !schemas.is_empty() && !bank.root.join(FORMAT).exists() {
-        report.damage.push(Failure::damaged(&bank.root.join(FORMAT), "it is missing"));
+        report.damage.push(Error::damaged(&bank.root.join(FORMAT), "it is missing"));
     }
     report.take(bank.reading::<serde::de::IgnoredAny>());
     let read = bank.root.join(".read");
     if report.take(read_if_present(&read)).flatten().is_some_and(|it| state::count(&it).is_none()) {
-        report.damage.push(Failure::damaged(&read, "it holds no count"));
+        report.damage.push(Error::damaged(&read, "it holds no count"));
     }
     report
 }
@@ -108,7 +109,7 @@ fn check_input(input: &Input, report: &mut Report, progress: impl Fn(u64)) {
 }
 
 /// Records are whole, in order and as wide as the header, and each value has one in the first sheet.
-fn check_structure(input: &Input, Sheet { place, path, file }: Sheet) -> Outcome {
+fn check_structure(input: &Input, Sheet { place, path, file }: Sheet) -> Result {
     let tabs = |text: &[u8]| memchr::memchr_iter(b'\t', text).count();
     let (width, size) = (tabs(&file.heading), path.metadata().context("read", &path)?.len());
     let span = file.span(&(0..u64::MAX), 0).context("read", &path)?;
@@ -116,20 +117,20 @@ fn check_structure(input: &Input, Sheet { place, path, file }: Sheet) -> Outcome
     let beyond =
         crate::mtsv::file::SheetFile::open(&path, size).and_then(|it| it.position_at(span.end));
     if beyond.context("read", &path)?.is_some_and(|position| position < input.values()) {
-        return Err(Failure::damaged(&path, "its last record is cut"));
+        return Err(Error::damaged(&path, "its last record is cut"));
     }
     let mut cursor = Cursor::new(path.clone(), span, 1);
     for position in 0..=input.values() {
         let records = cursor.records_of(position)?;
         let is_sound = |it: &str| tabs(it.as_bytes()) == width && !it.contains(['\r', '\x0c']);
         if !records.split_terminator('\n').all(is_sound) {
-            return Err(Failure::damaged(
+            return Err(Error::damaged(
                 &path,
                 format_args!("a record of value {position} is malformed"),
             ));
         }
         if place == 0 && position < input.values() && records.lines().count() != 1 {
-            return Err(Failure::damaged(
+            return Err(Error::damaged(
                 &path,
                 format_args!("value {position} lacks its one record"),
             ));

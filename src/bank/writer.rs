@@ -6,13 +6,13 @@ use std::path::Path;
 
 use serde::Serialize;
 
+use super::Result;
 use super::lock::Lock;
 use super::recover::recover;
 use super::{
     Bank, FORMAT, FORMAT_NAME, FORMAT_VERSION, INPUTS, Input, LOCK, LockWait, StoredSchema,
 };
 use super::{READING, disk, names, state, stored_schema};
-use crate::failure::Outcome;
 
 /// A bank, locked until this is dropped.
 pub(crate) struct Writer {
@@ -33,7 +33,7 @@ impl Deref for Writer {
 
 impl Writer {
     /// Creates the bank if there is none.
-    pub(crate) fn lock(root: &Path, lock_wait: LockWait<'_>) -> Outcome<Self> {
+    pub(crate) fn lock(root: &Path, lock_wait: LockWait<'_>) -> Result<Self> {
         Bank::open(root)?;
         let is_new = !root.exists();
         let lock = Lock::take(root, lock_wait)?;
@@ -53,7 +53,7 @@ impl Writer {
     }
 
     /// The input `name` at its last commit, ready to be stored into. It may be a new one.
-    pub(crate) fn open_input(&mut self, name: &str) -> Outcome<Input> {
+    pub(crate) fn open_input(&mut self, name: &str) -> Result<Input> {
         let is_listed = self.names.iter().any(|listed| listed == name);
         names::check(name, &self.names, &self.root)?;
         let mut input = Input::at(self, name)?;
@@ -67,14 +67,14 @@ impl Writer {
         Ok(input)
     }
 
-    pub(super) fn list(&mut self, name: &str) -> Outcome {
+    pub(super) fn list(&mut self, name: &str) -> Result {
         if self.names.iter().any(|listed| listed == name) {
             return Ok(());
         }
         self.set_names(self.names.iter().cloned().chain([name.into()]).collect())
     }
 
-    pub(super) fn set_names(&mut self, names: Vec<String>) -> Outcome {
+    pub(super) fn set_names(&mut self, names: Vec<String>) -> Result {
         let text: String = names.iter().flat_map(|name| [name, "\n"]).collect();
         disk::replace(&self.root.join(INPUTS), text.as_bytes())?;
         self.names = names;
@@ -82,7 +82,7 @@ impl Writer {
     }
 
     /// Writes what must be there before a `.commit` that refers to `layout`.
-    pub(super) fn prepare(&mut self, layout: &StoredSchema) -> Outcome {
+    pub(super) fn prepare(&mut self, layout: &StoredSchema) -> Result {
         if !self.root.join(INPUTS).exists() {
             self.set_names(Vec::new())?;
         }
@@ -101,12 +101,12 @@ impl Writer {
     }
 
     /// Saves how far the reader of a whole folder of sources has come.
-    pub(crate) fn save_reading(&self, reading: &impl Serialize) -> Outcome {
+    pub(crate) fn save_reading(&self, reading: &impl Serialize) -> Result {
         self.save(READING, &state::seal(reading))
     }
 
     /// Replaces a hidden file of a reader's own, unless it has these contents already.
-    pub(crate) fn save(&self, file: &str, contents: &[u8]) -> Outcome {
+    pub(crate) fn save(&self, file: &str, contents: &[u8]) -> Result {
         let path = self.root.join(file);
         if fs::read(&path).is_ok_and(|held| held == contents) {
             return Ok(());

@@ -1,18 +1,25 @@
-//! What the command says to a person, on standard error.
+//! What the command prints: answers on standard output, and all else on standard error.
 
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::ops::Deref;
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use indicatif::{
-    HumanBytes, HumanCount, ProgressBar, ProgressDrawTarget, ProgressState, ProgressStyle,
-};
+use anstream::{AutoStream, ColorChoice};
+use anstyle::{AnsiColor, Style};
+use indicatif::{HumanBytes, ProgressBar, ProgressDrawTarget, ProgressState, ProgressStyle};
 
+use super::advice::Advice;
+use super::error::{Error, Result};
+use super::plural::counted;
 use crate::convert::Losses;
-use crate::failure::{Failure, Outcome};
+use crate::files::Context;
 use crate::memory::index::Watcher;
+
+/// A job that ends sooner than this shows no progress, since the line would only flicker.
+const PROGRESS_DELAY: Duration = Duration::from_millis(300);
 
 static QUIET: AtomicBool = AtomicBool::new(false);
 
@@ -49,13 +56,19 @@ pub(super) fn note_on_terminal(message: impl Display) {
 }
 
 /// Writes an answer to standard output.
-pub(super) fn write_output(answer: impl AsRef<[u8]>) -> Outcome {
+pub(super) fn write_output(answer: impl AsRef<[u8]>) -> Result {
+    write_stdout(answer).map_err(Error::Output)
+}
+
+/// Does what [`write_output`] does, for a caller that has its own type of error.
+pub(super) fn write_stdout(answer: impl AsRef<[u8]>) -> io::Result<()> {
     let mut out = io::stdout().lock();
-    out.write_all(answer.as_ref()).and_then(|()| out.flush()).map_err(Failure::of_output)
+    out.write_all(answer.as_ref())?;
+    out.flush()
 }
 
 /// Writes one line for a person to standard output. It may quote anything.
-pub(super) fn print(line: impl Display) -> Outcome {
+pub(super) fn print(line: impl Display) -> Result {
     write_output(escape_controls(&line.to_string()) + "\n")
 }
 
@@ -64,63 +77,49 @@ pub(super) fn json_line(value: &impl serde::Serialize) -> String {
     escape_controls(&serde_json::to_string(value).unwrap_or_default()) + "\n"
 }
 
-pub(super) fn print_json(value: &impl serde::Serialize) -> Outcome {
+pub(super) fn print_json(value: &impl serde::Serialize) -> Result {
     write_output(json_line(value))
 }
 
 /// Refuses to go on where nobody can be asked.
-pub(super) fn need_terminal() -> Outcome {
-    match io::stdin().is_terminal() {
-        true => Ok(()),
-        false => Err(Failure::Message(
-            "there is no terminal to ask on, and nothing was changed; add --yes to go ahead".into(),
-        )),
-    }
+pub(super) fn need_terminal() -> Result {
+    if io::stdin().is_terminal() { Ok(()) } else { Err(Error::NoTerminal) }
 }
 
 /// Asks a question whose answer is No unless it is yes.
-pub(super) fn confirm(question: &str) -> Outcome<bool> {
+pub(super) fn confirm(question: &str) -> Result<bool> {
     let mut answer = String::new();
     let _ = write!(io::stderr(), "{} [y/N] ", escape_controls(question));
-    io::stdin()
-        .read_line(&mut answer)
-        .map_err(|error| Failure::io("standard input", "read", &error))?;
+    io::stdin().read_line(&mut answer).context("read", Path::new("standard input"))?;
     Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
 }
 
 /// Colour, where a terminal shows standard output and the user has not turned it off.
 #[derive(Clone, Copy)]
-pub(super) struct Paint(bool);
+pub(super) struct Paint {
+    is_on: bool,
+}
 
 impl Paint {
     pub(super) fn for_output() -> Self {
-        let is = |name, test: fn(&str) -> bool| std::env::var(name).is_ok_and(|it| test(&it));
-        Self(
-            io::stdout().is_terminal()
-                && !is("NO_COLOR", |it| !it.is_empty())
-                && !is("TERM", |it| it == "dumb"),
-        )
+        Self { is_on: AutoStream::choice(&io::stdout()) != ColorChoice::Never }
     }
 
-    fn with(self, code: &str, text: &str) -> String {
-        if self.0 { format!("\x1b[{code}m{text}\x1b[0m") } else { text.into() }
+    fn styled(self, style: Style, text: &str) -> String {
+        if self.is_on { format!("{style}{text}{style:#}") } else { text.into() }
     }
 
     pub(super) fn heading(self, text: &str) -> String {
-        self.with("36", text)
+        self.styled(AnsiColor::Cyan.on_default(), text)
     }
 
     pub(super) fn matched(self, text: &str) -> String {
-        self.with("1;31", text)
+        self.styled(AnsiColor::Red.on_default().bold(), text)
     }
 }
 
-/// "1 value", "2 values".
-pub(super) fn counted(count: u64, noun: &str) -> String {
-    format!("{} {noun}{}", HumanCount(count), if count == 1 { "" } else { "s" })
-}
-
-pub(super) fn report(losses: &Losses) {
+/// Names the strings and names of which the tables could not carry every character.
+pub(super) fn report_losses(losses: &Losses) {
     for pointer in &losses.pointers {
         warn(format_args!("not carried: {pointer}"));
     }
@@ -130,6 +129,7 @@ pub(super) fn report(losses: &Losses) {
     }
 }
 
+/// Says how many values failed the schema and were kept all the same.
 pub(super) fn report_misfits(count: u64) {
     if count > 0 {
         warn(format_args!(
@@ -164,7 +164,7 @@ impl Progress {
         }
         let began = Instant::now();
         let line = move |state: &ProgressState, out: &mut dyn std::fmt::Write| {
-            if began.elapsed() > Duration::from_millis(300) {
+            if began.elapsed() > PROGRESS_DELAY {
                 let _ = write!(out, "living-memory: {}", words(state));
             }
         };
@@ -180,8 +180,8 @@ impl Watcher for Progress {
         self.set_position(done as u64);
     }
 
-    fn left_out(&self, why: Failure) {
-        self.suspend(|| warn(format_args!("{why}; its conversation is left out")));
+    fn left_out(&self, why: crate::bank::Error) {
+        self.suspend(|| warn(format_args!("{}; its conversation is left out", why.with_advice())));
     }
 }
 

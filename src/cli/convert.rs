@@ -3,12 +3,12 @@
 use std::io;
 
 use super::console;
+use super::error::{Error, Result};
 use super::source::JsonSource;
-use crate::Error;
 use crate::convert::batches::{self, Batch, Values};
 use crate::convert::spill::Spill;
 use crate::convert::{Losses, Misfits, REPORTS, Records, Tally};
-use crate::failure::{Failure, Outcome};
+use crate::files::FileError;
 use crate::layout::Plan;
 
 /// The sheets of a whole conversion, waiting to be written.
@@ -19,12 +19,12 @@ pub(super) struct Converted<'p> {
     misfits: u64,
 }
 
-pub(super) fn convert<'p>(
+pub(super) fn convert<'p, E: From<FileError>>(
     plan: &'p Plan,
-    values: &mut dyn Values<Error = Failure>,
+    values: &mut dyn Values<Error = E>,
     misfits: Misfits,
-    refusal: impl Fn(&Batch, &Error) -> Failure,
-) -> Outcome<Converted<'p>> {
+    refusal: impl Fn(&Batch, &crate::Error) -> E,
+) -> std::result::Result<Converted<'p>, E> {
     let (spill, losses) = (Spill::new(plan.tables.len()), Losses::keeping(REPORTS));
     let mut all = Converted { plan, spill, losses, misfits: 0 };
     batches::run(
@@ -39,24 +39,24 @@ pub(super) fn convert<'p>(
             tally.refusal.as_ref().map_or(Ok(()), |error| Err(refusal(batch, error)))?;
             all.misfits += tally.misfits;
             all.losses.take_from(&mut records.losses);
-            all.spill.append(&records.sheets).map_err(Failure::of_temporary_file)
+            Ok(all.spill.append(&records.sheets).map_err(FileError::of_temporary_file)?)
         },
     )?;
     Ok(all)
 }
 
 impl Converted<'_> {
-    pub(super) fn print(self) -> Outcome {
-        console::report(&self.losses);
+    pub(super) fn print(self) -> Result {
+        console::report_losses(&self.losses);
         let heading = |place: usize| self.plan.tables[place].heading();
-        self.spill.write_to(&mut io::stdout().lock(), heading).map_err(Failure::of_output)
+        self.spill.write_to(&mut io::stdout().lock(), heading).map_err(Error::Output)
     }
 }
 
-pub(super) fn json(mut source: JsonSource) -> Outcome {
-    let layout = source.layout()?;
+pub(super) fn run(mut source: JsonSource) -> Result {
+    let layout = source.schema()?;
     let syntax = source.syntax(Some(&layout));
-    let refusal = |batch: &Batch, error: &Error| source.origin.refusal(syntax, batch, error);
+    let refusal = |batch: &Batch, error: &crate::Error| source.origin.refusal(syntax, batch, error);
     let converted = convert(
         &layout.plan,
         &mut source.origin.open(syntax)?,

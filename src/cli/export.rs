@@ -1,142 +1,63 @@
-//! `export` and `schema`.
+//! `export`: writes INPUT as tables for other tools.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::args::tables::{Export, Format, Source};
-use super::console::{self, Progress, counted};
-use super::request::{self, usage};
+use super::console::{self, Progress};
+use super::detect;
+use super::error::{Error, Result, usage};
+use super::plural::counted;
 use super::source::JsonSource;
+use super::table_input::{TableInput, TableInputArgs};
 use crate::bank::rebuild::Rebuilt;
-use crate::bank::{Bank, Input, StoredSchema};
-use crate::convert::batches::Values;
-use crate::convert::{Misfits, infer, lay_out};
-use crate::failure::{Failure, Outcome};
+use crate::bank::{self, Input, StoredSchema};
+use crate::convert::{Misfits, batches, infer, lay_out};
 use crate::files::canonical;
-use crate::integrations::{self, FolderReader, Reader};
-use crate::json::write;
+use crate::integrations::{self, FolderReader};
 use crate::layout::{Plan, Purpose};
+use crate::schema::infer::Shape;
 use crate::tables::{self, Destination, Exported, Feed, Group, Kind};
 
-/// What INPUT has turned out to be.
-enum Opened {
-    Json(JsonSource),
-    Folder(&'static FolderReader),
-    Bank(Vec<Input>),
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Sqlite,
+    Csv,
 }
 
-fn open(source: &Source) -> Outcome<Opened> {
-    let Source { input: path, from, schema, name, only, keep_going } = source;
-    if from.is_none() && Bank::is_at(path) {
-        if schema.is_some() {
-            return usage("a bank holds its own schemas, so --schema does not go with one");
-        }
-        let bank = Bank::open(path)?;
-        let inputs = match only.as_ref().or(name.as_ref()) {
-            Some(name) => vec![bank.input(name)?],
-            None => bank.names()?.iter().map(|name| bank.listed(name)).collect::<Outcome<_>>()?,
-        };
-        return Ok(Opened::Bank(inputs.into_iter().filter(Input::exists).collect()));
+#[derive(clap::Args)]
+pub(super) struct ExportArgs {
+    #[command(flatten)]
+    source: TableInputArgs,
+    /// A .db or .sqlite file, or with --to=csv a folder
+    output: PathBuf,
+    /// What to write [default: by the extension of OUTPUT]
+    #[arg(long, value_name = "FORMAT")]
+    to: Option<Format>,
+    /// Replace OUTPUT; in a folder, only the tables of an earlier export
+    #[arg(long)]
+    force: bool,
+    /// In CSV, put no ' before a string that a spreadsheet would run as a formula
+    #[arg(long)]
+    raw: bool,
+}
+
+pub(super) fn run(args: &ExportArgs) -> Result {
+    let destination = Destination { path: &args.output, kind: kind_of(args)?, force: args.force };
+    destination.check()?;
+    let input = &args.source.input;
+    if canonical(input) == canonical(&args.output) {
+        return Err(Error::OutputIsInput(args.output.clone()));
     }
-    if only.is_some() {
-        return usage("--input goes with a bank; to name the table of a file, use --as");
+    match args.source.open()? {
+        TableInput::Json(source) => export_json(source, input, &destination),
+        TableInput::Folder(reader) => export_folder(reader, input, &destination),
+        TableInput::Bank(inputs) => export_bank(&inputs, &destination),
     }
-    let reader = request::reader(path, *from)?;
-    Ok(match reader.of_folders() {
-        Some(reader) => Opened::Folder(reader),
-        None => Opened::Json(JsonSource::new(
-            path.clone(),
-            reader == Reader::Jsonl,
-            schema.clone(),
-            name.clone(),
-            *keep_going,
-        )?),
-    })
 }
 
-pub(super) fn schema(source: &Source) -> Outcome {
-    let layout = match open(source)? {
-        Opened::Json(mut source) => source.layout()?,
-        Opened::Folder(reader) => (reader.dialect.layout)().clone(),
-        Opened::Bank(inputs) => {
-            let mut layouts =
-                inputs.iter().map(integrations::layout_of).collect::<Outcome<Vec<_>>>()?;
-            layouts.dedup_by(|a, b| a.is_same(b));
-            let advice = if layouts.is_empty() {
-                "the bank is empty"
-            } else {
-                "its inputs have several schemas; name one with --input"
-            };
-            layouts
-                .pop()
-                .filter(|_| layouts.is_empty())
-                .ok_or_else(|| Failure::at(source.input.display(), advice))?
-        }
-    };
-    let mut text = String::new();
-    write::indented(&mut text, layout.plan.schema.root().node, "\n", "  ");
-    console::write_output(crate::memory::text::spelled_out(&text, &['\n']) + "\n")
-}
-
-fn for_queries(layout: &StoredSchema, place: &Path) -> Outcome<Plan> {
-    lay_out(layout.text().as_bytes(), Purpose::Queries)
-        .map_err(|error| Failure::at(place.display(), error))
-}
-
-fn of_json(
-    source: &mut JsonSource,
-    place: &Path,
-) -> Outcome<(Plan, Misfits, crate::input::Syntax)> {
-    let known = source.known(None)?.filter(|it| !it.inferred);
-    let (syntax, misfits) = (source.syntax(known.as_ref()), source.misfits(known.as_ref()));
-    let plan = match known {
-        Some(layout) => for_queries(&layout, place)?,
-        None => source.infer(Purpose::Queries, false)?,
-    };
-    Ok((plan, misfits, syntax))
-}
-
-fn of_bank<'a>(inputs: &'a [Input], progress: &'a Progress) -> Outcome<Vec<Group<'a>>> {
-    let mut shared = Vec::<(StoredSchema, Vec<Feed<'a>>)>::new();
-    for input in inputs {
-        input.check()?;
-        let layout = integrations::layout_of(input)?;
-        let own = layout.clone();
-        let feed = Feed {
-            input: Some(input.name.clone()),
-            open: Box::new(move || {
-                Ok(Box::new(Rebuilt(input.rebuild(&own, 0..u64::MAX)?, (*progress).clone()))
-                    as Box<dyn Values<Error = Failure>>)
-            }),
-            refusal: Box::new(|_, error| Failure::at(input.folder.display(), error)),
-        };
-        match shared.iter_mut().find(|it| it.0.is_same(&layout) && it.0.inferred == layout.inferred)
-        {
-            Some((_, feeds)) => feeds.push(feed),
-            None => shared.push((layout, vec![feed])),
-        }
-    }
-    let group = |(layout, feeds): (StoredSchema, Vec<Feed<'a>>)| {
-        let name = feeds[0].input.clone().unwrap_or_default();
-        let plan = if layout.inferred {
-            let mut shape = crate::schema::infer::Shape::default();
-            feeds.iter().try_for_each(|feed| {
-                infer::shape_of(&mut *(feed.open)()?, &feed.refusal).map(|it| shape.merge(it))
-            })?;
-            infer::plan_of(shape, &name, Purpose::Queries)
-        } else {
-            for_queries(&layout, Path::new(&name))?
-        };
-        Ok(Group { plan, misfits: Misfits::Loose, feeds })
-    };
-    shared.into_iter().map(group).collect()
-}
-
-fn kind_of(args: &Export) -> Outcome<Kind> {
+fn kind_of(args: &ExportArgs) -> Result<Kind> {
     let extension = args.output.extension().map(|it| it.to_string_lossy().to_lowercase());
     match (args.to, extension.as_deref()) {
-        _ if request::is_dash(&args.output) => {
-            usage("an export needs a file or a folder as OUTPUT")
-        }
+        _ if detect::is_dash(&args.output) => usage("an export needs a file or a folder as OUTPUT"),
         (Some(Format::Csv), _) => Ok(Kind::Csv { raw: args.raw }),
         (Some(Format::Sqlite), _) | (None, Some("db" | "sqlite" | "sqlite3")) => Ok(Kind::Sqlite),
         _ => usage(format!(
@@ -146,63 +67,112 @@ fn kind_of(args: &Export) -> Outcome<Kind> {
     }
 }
 
-pub(super) fn export(args: &Export) -> Outcome {
-    let (path, destination) = (
-        &args.source.input,
-        Destination { path: &args.output, kind: kind_of(args)?, force: args.force },
-    );
-    destination.check()?;
-    if canonical(path) == canonical(&args.output) {
-        return Err(Failure::at(args.output.display(), "it is INPUT itself; name another"));
+fn export_json(mut source: JsonSource, path: &Path, destination: &Destination<'_>) -> Result {
+    // A schema that was inferred for sheets is inferred afresh, so that every value fits it.
+    let chosen = source.known_schema(None)?.filter(|schema| !schema.inferred);
+    let syntax = source.syntax(chosen.as_ref());
+    let misfits = source.misfits(chosen.as_ref());
+    let plan = match chosen {
+        Some(schema) => plan_for_queries(&schema, path)?,
+        None => source.infer(Purpose::Queries)?,
+    };
+    let origin = &source.origin;
+    let feed = Feed {
+        input: None,
+        open: Box::new(move || Ok(Box::new(batches::err_into(origin.open(syntax)?)))),
+        refusal: Box::new(move |batch, error| origin.refusal(syntax, batch, error).into()),
+    };
+    let exported = tables::export(&[Group { plan, misfits, feeds: vec![feed] }], destination)?;
+    source.progress.finish_and_clear();
+    list(&exported, destination.path)?;
+    source.conclude(exported.misfits, false)
+}
+
+fn export_folder(reader: &FolderReader, folder: &Path, destination: &Destination<'_>) -> Result {
+    let plan = plan_for_queries((reader.dialect.layout)(), folder)?;
+    let feed = Feed {
+        input: None,
+        open: Box::new(|| (reader.values)(folder, &console::warn)),
+        refusal: Box::new(|_, error| refused_in(folder, error)),
+    };
+    let group = Group { plan, misfits: Misfits::Loose, feeds: vec![feed] };
+    list(&tables::export(&[group], destination)?, destination.path)
+}
+
+fn export_bank(inputs: &[Input], destination: &Destination<'_>) -> Result {
+    let progress = Progress::of_bytes();
+    let exported = tables::export(&groups_of(inputs, &progress)?, destination)?;
+    drop(progress);
+    console::report_misfits(exported.misfits);
+    list(&exported, destination.path)
+}
+
+/// The inputs of a bank that have one schema, and so share their tables.
+struct SameSchema<'a> {
+    schema: StoredSchema,
+    /// The name of the first input, which an inferred schema takes as its title.
+    name: &'a str,
+    feeds: Vec<Feed<'a>>,
+}
+
+fn groups_of<'a>(inputs: &'a [Input], progress: &'a Progress) -> Result<Vec<Group<'a>>> {
+    let mut sets: Vec<SameSchema<'a>> = Vec::new();
+    for input in inputs {
+        input.check()?;
+        let schema = integrations::layout_of(input)?;
+        let feed = feed_of(input, schema.clone(), progress);
+        let known = sets
+            .iter_mut()
+            .find(|set| set.schema.is_same(&schema) && set.schema.inferred == schema.inferred);
+        match known {
+            Some(set) => set.feeds.push(feed),
+            None => sets.push(SameSchema { schema, name: &input.name, feeds: vec![feed] }),
+        }
     }
-    match open(&args.source)? {
-        Opened::Json(mut source) => {
-            let (plan, misfits, syntax) = of_json(&mut source, path)?;
-            let origin = &source.origin;
-            let open = Box::new(move || {
-                Ok(Box::new(origin.open(syntax)?) as Box<dyn Values<Error = Failure>>)
-            });
-            let feed = Feed {
-                input: None,
-                open,
-                refusal: Box::new(move |batch, error| origin.refusal(syntax, batch, error)),
-            };
-            let exported =
-                tables::export(&[Group { plan, misfits, feeds: vec![feed] }], &destination)?;
-            source.progress.finish_and_clear();
-            list(&exported, &args.output)?;
-            source.conclude(exported.misfits, false)
-        }
-        Opened::Folder(reader) => {
-            let (plan, open) = (
-                for_queries((reader.dialect.layout)(), path)?,
-                Box::new(|| (reader.values)(path, &console::warn)),
-            );
-            let feed = Feed {
-                input: None,
-                open,
-                refusal: Box::new(|_, error| Failure::at(path.display(), error)),
-            };
-            list(
-                &tables::export(
-                    &[Group { plan, misfits: Misfits::Loose, feeds: vec![feed] }],
-                    &destination,
-                )?,
-                &args.output,
-            )
-        }
-        Opened::Bank(inputs) => {
-            let progress = Progress::of_bytes();
-            let exported = tables::export(&of_bank(&inputs, &progress)?, &destination)?;
-            drop(progress);
-            console::report_misfits(exported.misfits);
-            list(&exported, &args.output)
-        }
+
+    let mut groups = Vec::new();
+    for SameSchema { schema, name, feeds } in sets {
+        let plan = if schema.inferred {
+            infer_afresh(&feeds, name)?
+        } else {
+            plan_for_queries(&schema, Path::new(name))?
+        };
+        groups.push(Group { plan, misfits: Misfits::Loose, feeds });
+    }
+    Ok(groups)
+}
+
+fn feed_of<'a>(input: &'a Input, schema: StoredSchema, progress: &'a Progress) -> Feed<'a> {
+    Feed {
+        input: Some(input.name.clone()),
+        open: Box::new(move || {
+            let rebuilder = input.rebuild(&schema, 0..input.values())?;
+            Ok(Box::new(Rebuilt(rebuilder, (*progress).clone())))
+        }),
+        refusal: Box::new(|_, error| refused_in(&input.folder, error)),
     }
 }
 
-fn list(Exported { tables, losses, .. }: &Exported, output: &Path) -> Outcome {
-    console::report(losses);
+/// Later values may have drifted from the schema that the bank inferred from the first ones.
+fn infer_afresh(feeds: &[Feed<'_>], title: &str) -> Result<Plan> {
+    let mut shape = Shape::default();
+    for feed in feeds {
+        shape.merge(infer::shape_of(&mut (feed.open)()?, &feed.refusal)?);
+    }
+    Ok(infer::plan_of(shape, title, Purpose::Queries))
+}
+
+/// Lays `schema` out as tables for queries. A refusal names `path`.
+fn plan_for_queries(schema: &StoredSchema, path: &Path) -> bank::Result<Plan> {
+    lay_out(schema.text().as_bytes(), Purpose::Queries).map_err(|error| refused_in(path, &error))
+}
+
+fn refused_in(path: &Path, error: &crate::Error) -> bank::Error {
+    bank::Error::RefusedIn { path: path.into(), cause: error.clone() }
+}
+
+fn list(Exported { tables, losses, .. }: &Exported, output: &Path) -> Result {
+    console::report_losses(losses);
     if console::is_quiet() {
         return Ok(());
     }

@@ -5,10 +5,10 @@ use serde_json::json;
 
 use super::args::memory::{FactCommand, Facts};
 use super::console::{self, escape_controls};
+use super::error::{Result as Outcome, usage};
 use super::recall::{memory, project_of};
-use super::request::usage;
 use super::store::lock_wait;
-use crate::failure::{Failure, Outcome};
+use crate::failure::Failure;
 use crate::memory::facts::{Action, Author, Change, Fact, Ledger, Status};
 use crate::memory::home;
 use crate::memory::time::{self, Until, When};
@@ -18,7 +18,7 @@ fn parsed<T>(
     text: Option<String>,
     parse: fn(&str) -> Result<T, String>,
 ) -> Outcome<Option<T>> {
-    text.as_deref().map(parse).transpose().map_err(|why| Failure::at(option, why))
+    text.as_deref().map(parse).transpose().map_err(|why| Failure::at(option, why).into())
 }
 
 /// Who said so and for how long, for a person.

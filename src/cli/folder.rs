@@ -4,11 +4,14 @@ use std::io::{self, BufWriter};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use super::console::{self, Progress, counted};
+use super::console::{self, Progress};
+use super::convert;
+use super::error::Result as Outcome;
+use super::plural::counted;
 use super::store::lock_wait;
-use super::{bank, convert};
+use crate::bank::Bank;
 use crate::convert::Misfits;
-use crate::failure::{Context, Failure, Outcome};
+use crate::failure::{Context, Failure};
 use crate::integrations::anthropic::claude_code::{raw_api_bodies, status, transcripts};
 use crate::integrations::{self, FolderReader, Job, Report, TRANSCRIPTS};
 use crate::memory::index::Index;
@@ -104,7 +107,7 @@ pub(super) fn import(folder: Option<PathBuf>, home: &Path, json: bool) -> Outcom
 }
 
 pub(super) fn requests(session: &str, root: Option<PathBuf>) -> Outcome {
-    let bank = bank::existing(&root.map_or_else(status::recording_bank, Ok)?)?;
+    let bank = Bank::open_existing(&root.map_or_else(status::recording_bank, Ok)?)?;
     let names = bank.names()?;
     let keys: Vec<_> = names.iter().map(|name| sessions::key_of(name)).collect();
     let name = match names.iter().find(|name| *name == session) {
@@ -120,7 +123,9 @@ pub(super) fn requests(session: &str, root: Option<PathBuf>) -> Outcome {
         return Err(Failure::at(
             bank.root.display(),
             "it is not the bank of a recording; use `living-memory rebuild`",
-        ));
+        )
+        .into());
     }
-    raw_api_bodies::requests::write_all(&input, &mut BufWriter::new(io::stdout().lock()))
+    raw_api_bodies::requests::write_all(&input, &mut BufWriter::new(io::stdout().lock()))?;
+    Ok(())
 }

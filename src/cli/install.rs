@@ -1,9 +1,10 @@
 //! `--install`, `--uninstall` and `status`, as a person meets them.
 
-use super::console::{self, confirm, counted, print};
+use super::console::{self, confirm, print};
+use super::error::{Error, Result as Outcome};
 use super::folder;
+use super::plural::counted;
 use super::store::lock_wait;
-use crate::failure::{Failure, Outcome};
 use crate::integrations::FolderReader;
 use crate::integrations::anthropic::claude_code::install::{Client, EVENTS, Install, VARIABLE};
 use crate::integrations::anthropic::claude_code::status::{self, Status};
@@ -180,5 +181,5 @@ pub(super) fn status(json: bool, dismiss: bool) -> Outcome {
             .try_for_each(|(label, text)| print(format_args!("{label:<12} {text}")))?;
         print(if status.ok { "Nothing needs doing." } else { "Something needs doing." })?;
     }
-    if status.ok { Ok(()) } else { Err(Failure::Told) }
+    if status.ok { Ok(()) } else { Err(Error::Reported) }
 }

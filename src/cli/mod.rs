@@ -1,95 +1,112 @@
 //! The `living-memory` command.
 //!
-//! `args` says what may be typed, `request` resolves that once into a [`Request`], and each request
-//! is one function. All that is said to a person goes through `console`.
+//! `args` says what may be typed. Each subcommand has a file, with its arguments beside its code.
+//! The form without a subcommand can mean several things, and `request` works out which.
+//!
+//! All that is printed for a person goes through `console`. A failure is an [`Error`], to which
+//! `advice` adds what to do.
 
+mod advice;
 mod args;
-mod bank;
+mod bank_requests;
+mod completions;
 mod console;
 mod convert;
+mod detect;
+mod error;
 mod export;
 mod facts;
 mod folder;
 mod install;
+mod man;
+mod plural;
+mod ranges;
+mod rebuild;
 mod recall;
 mod request;
+mod schema;
 mod source;
 mod store;
+mod table_input;
+mod verify;
 
-use std::io;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
-use crate::bank::requests;
-use crate::failure::{Failure, Outcome};
 use crate::memory::home;
+use advice::Advice;
 use args::{Args, Command};
+use error::{Error, Result};
 use request::Request;
+
+const SUCCESS: u8 = 0;
+/// The exit status for refused input, and for a failure to read or write.
+const FAILURE: u8 = 1;
+const USAGE_ERROR: u8 = 2;
 
 /// Runs the command with the arguments of this process. Not part of the library's promise.
 pub fn run_command() -> ExitCode {
     // A hook that exits with 2 blocks the user's prompt.
-    if std::env::args_os().any(|it| it.as_encoded_bytes().starts_with(b"--add-context")) {
-        return ExitCode::from(std::panic::catch_unwind(status).unwrap_or(1).min(1));
+    if std::env::args_os().any(|arg| arg.as_encoded_bytes().starts_with(b"--add-context")) {
+        let status = std::panic::catch_unwind(parse_and_run).unwrap_or(FAILURE);
+        return ExitCode::from(status.min(FAILURE));
     }
-    ExitCode::from(status())
+    ExitCode::from(parse_and_run())
 }
 
-fn status() -> u8 {
+/// Returns the exit status.
+fn parse_and_run() -> u8 {
     let args = match Args::try_parse() {
         Ok(args) => args,
         Err(error) => {
+            // To clap, `--help` and `--version` are errors too, which go to standard output.
             let _ = error.print();
-            return if error.use_stderr() { 2 } else { 0 };
+            return if error.use_stderr() { USAGE_ERROR } else { SUCCESS };
         }
     };
     if args.quiet {
         console::be_quiet();
     }
-    let outcome = match args.command {
+    let result = match args.command {
         Some(command) => run_subcommand(command),
-        None => Request::resolve(args.plain).and_then(run),
+        None => Request::resolve(args.plain).and_then(run_request),
     };
-    match outcome {
-        Ok(()) | Err(Failure::OutputClosed) => 0,
-        Err(Failure::Told) => 1,
-        Err(Failure::Usage(message)) => {
-            console::warn(format_args!("{message}; see `living-memory --help`"));
-            2
-        }
-        Err(failure) => {
-            console::warn(failure);
-            1
+    match result {
+        Ok(()) => SUCCESS,
+        Err(error) if error.is_closed_output() => SUCCESS,
+        Err(Error::Reported) => FAILURE,
+        Err(error) => {
+            console::warn(error.with_advice());
+            if matches!(error, Error::Usage(_)) { USAGE_ERROR } else { FAILURE }
         }
     }
 }
 
-fn run(request: Request) -> Outcome {
+fn run_request(request: Request) -> Result {
     match request {
-        Request::Convert(source) => convert::json(source),
-        Request::Store(source, bank) => store::json(source, &bank),
-        Request::ConvertFolder(reader, folder) => folder::print(reader, &folder),
+        Request::Convert(source) => convert::run(source),
+        Request::Store { source, bank } => store::run(source, &bank),
+        Request::AskBank { request, bank } => bank_requests::run(request, &bank),
+        Request::ConvertFolder { reader, folder } => folder::print(reader, &folder),
         Request::StoreFolder { reader, folder, bank, keep_files } => {
             folder::store(reader, &folder, &bank, keep_files)
         }
-        // The client throws away the output of a hook that fails.
-        Request::AddContext(hook) => hook
-            .run(|text| console::write_output(text))
-            .map(|failure| failure.into_iter().for_each(console::warn)),
+        Request::AddContext(hook) => {
+            let print =
+                |text: &str| console::write_stdout(text).map_err(crate::bank::Error::Output);
+            // The client throws away the output of a hook that fails, so this one only warns.
+            if let Some(error) = hook.run(print)? {
+                console::warn(error.with_advice());
+            }
+            Ok(())
+        }
         Request::Install { reader, keep_files, yes } => install::install(reader, keep_files, yes),
         Request::Uninstall { yes } => install::uninstall(yes),
-        Request::Names(bank) => requests::names(&bank, &mut io::stdout()),
-        Request::Filter { bank, name, values, places } => {
-            requests::filter(&bank.input(&name)?, values, places.as_deref(), &mut io::stdout())
-        }
-        Request::New { bank, name, places } => {
-            requests::new(&bank, &name, places.as_deref(), &mut io::stdout())
-        }
     }
 }
 
-fn run_subcommand(command: Command) -> Outcome {
+fn run_subcommand(command: Command) -> Result {
     match command {
         Command::Search(args) => recall::search(&args),
         Command::Show(args) => recall::show(&args),
@@ -100,20 +117,11 @@ fn run_subcommand(command: Command) -> Outcome {
         Command::Status { json, dismiss } => install::status(json, dismiss),
         Command::Requests { session, bank } => folder::requests(&session, bank),
         Command::Mcp { scope, owner } => recall::mcp(scope, owner),
-        Command::Rebuild { bank, name, values } => {
-            bank::rebuild(&bank, &name, values.unwrap_or(0..u64::MAX))
-        }
-        Command::Export(args) => export::export(&args),
-        Command::Schema(source) => export::schema(&source),
-        Command::Verify { bank } => bank::verify(&bank),
-        Command::Completions { shell } => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Args::command(), "living-memory", &mut script);
-            console::write_output(script)
-        }
-        Command::Man => {
-            let page = clap_mangen::Man::new(Args::command());
-            page.render(&mut io::stdout()).map_err(Failure::of_output)
-        }
+        Command::Export(args) => export::run(&args),
+        Command::Schema(args) => schema::run(&args),
+        Command::Rebuild(args) => rebuild::run(args),
+        Command::Verify(args) => verify::run(args),
+        Command::Completions(args) => completions::run(args, Args::command()),
+        Command::Man => man::run(Args::command()),
     }
 }

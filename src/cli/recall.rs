@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use super::args::memory::{Forget, Scope, Search, Show};
-use super::console::{self, Paint, Progress, counted, escape_controls, print};
+use super::console::{self, Paint, Progress, escape_controls, print};
+use super::error::Result as Outcome;
+use super::plural::counted;
 use super::store::lock_wait;
-use crate::failure::Outcome;
 use crate::integrations::mcp::{self, Asker};
 use crate::integrations::settled_memory;
 use crate::memory::facts::{Author, Fact, Ledger};
@@ -23,7 +24,8 @@ const EXCERPT: usize = 300;
 /// The memory home and its conversations, with nothing left half forgotten.
 pub(super) fn memory() -> Outcome<(PathBuf, Memory)> {
     let home = home::memory()?;
-    lock_wait(&home, |lock_wait| settled_memory(&home, lock_wait)).map(|memory| (home, memory))
+    let memory = lock_wait(&home, |lock_wait| settled_memory(&home, lock_wait))?;
+    Ok((home, memory))
 }
 
 /// The project that was named, else the current folder's.
@@ -291,5 +293,6 @@ pub(super) fn mcp(scope: Scope, owner: Option<String>) -> Outcome {
         project,
         owner: owner.unwrap_or_else(home::user_name),
         crosses_projects: scope.all,
-    })
+    })?;
+    Ok(())
 }

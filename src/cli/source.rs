@@ -2,125 +2,181 @@
 
 use std::path::{Path, PathBuf};
 
+use same_file::Handle;
+
+use super::advice::Advice;
 use super::console::{self, Progress};
+use super::error::{Error, Result, usage};
 use crate::bank::{Bank, StoredSchema};
 use crate::convert::batches::count_lines;
 use crate::convert::{Misfits, compile, infer};
-use crate::failure::{Context, Failure, Outcome};
-use crate::input::{self, Origin, Syntax};
+use crate::files::Context;
+use crate::input::{self, Location, Origin, Stream, Syntax};
 use crate::json::{Tape, Type, write};
 use crate::layout::{Plan, Purpose};
 
+// The options that converting and storing share.
+#[derive(clap::Args)]
+pub(super) struct JsonOptions {
+    /// The draft-07 schema of the values [default: STEM.schema.json beside INPUT, else the bank's, else inferred]
+    #[arg(long, value_name = "FILE")]
+    pub(super) schema: Option<PathBuf>,
+
+    /// The input's name [default: the stem of INPUT]
+    #[arg(long = "as", value_name = "NAME")]
+    pub(super) name: Option<String>,
+
+    /// Skip lines that are not JSON and keep values that fail the schema loose, then exit 1
+    #[arg(long)]
+    pub(super) keep_going: bool,
+}
+
+impl JsonOptions {
+    /// Refuses the options that would have no effect on a folder of conversations.
+    pub(super) fn refuse_for_conversations(&self) -> Result {
+        if self.schema.is_some() || self.name.is_some() {
+            return usage("--schema and --as go with JSON files, not with conversations");
+        }
+        Ok(())
+    }
+}
+
 pub(super) struct JsonSource {
     pub(super) origin: Origin,
+    /// The name of its input in a bank, and the title of a schema that has none.
     pub(super) name: String,
     pub(super) progress: Progress,
+    /// Whether it has one value on each line.
     is_lines: bool,
-    schema: Option<PathBuf>,
+    /// The file that `--schema` names.
+    schema_file: Option<PathBuf>,
 }
 
 impl JsonSource {
-    pub(super) fn new(
-        input: PathBuf,
-        is_lines: bool,
-        schema: Option<PathBuf>,
-        name: Option<String>,
-        keep_going: bool,
-    ) -> Outcome<Self> {
-        let path = (input != Path::new("-")).then_some(input);
-        if let Some(path) = &path {
-            path.metadata().context("read", path)?;
-        }
-        let name = name.unwrap_or_else(|| path.as_deref().map_or("stdin".into(), input::stem));
+    /// `input` is a file, or `-` for standard input.
+    pub(super) fn new(input: PathBuf, is_lines: bool, options: JsonOptions) -> Result<Self> {
+        let path = if input == Path::new("-") { None } else { Some(input) };
+        let default_name = match &path {
+            Some(path) => {
+                path.metadata().context("read", path)?;
+                input::stem(path)
+            }
+            None => "stdin".into(),
+        };
         let progress = Progress::of_bytes();
-        let origin = Origin::new(path, progress.clone(), keep_going);
-        Ok(Self { origin, name, progress, is_lines, schema })
+        Ok(Self {
+            origin: Origin::new(path, progress.clone(), options.keep_going),
+            name: options.name.unwrap_or(default_name),
+            progress,
+            is_lines,
+            schema_file: options.schema,
+        })
     }
 
-    /// The schema of `--schema`, else the one beside the file.
-    fn given(&self) -> Outcome<Option<StoredSchema>> {
-        let beside = self.origin.path.as_ref().map(|path| input::sibling(path, "schema.json"));
-        let Some(path) =
-            self.schema.clone().or(beside.filter(|path| path.exists() && !is_output(path)))
-        else {
-            return Ok(None);
-        };
+    /// The path beside the source's file that has its stem and `extension`.
+    fn sibling(&self, extension: &str) -> Option<PathBuf> {
+        Some(input::sibling(self.origin.path.as_ref()?, extension))
+    }
+
+    /// The schema of `--schema`, or else the one beside the file.
+    fn given_schema(&self) -> Result<Option<StoredSchema>> {
+        let beside = self.sibling("schema.json").filter(|path| path.exists() && !is_output(path));
+        let Some(path) = self.schema_file.clone().or(beside) else { return Ok(None) };
         let text = titled(input::read_whole(&path)?, &self.name);
-        let plan = compile(&text).map_err(|error| {
-            let line = count_lines(&text[..error.offset()]) + 1;
-            Failure::at(format_args!("{}:{line}", path.display()), error)
+        let plan = compile(&text).map_err(|cause| {
+            let line = count_lines(&text[..cause.offset()]) + 1;
+            Error::Schema { location: Location { label: path.display().to_string(), line }, cause }
         })?;
         Ok(Some(StoredSchema::new(plan, false)))
     }
 
-    /// The schema that `bank` holds for this input, by default the bank beside the file.
-    fn held(&self, bank: Option<&Path>) -> Outcome<Option<StoredSchema>> {
-        let beside = self.origin.path.as_ref().map(|path| input::sibling(path, "mtsv"));
+    /// The schema that `bank` holds for this input. By default that is the bank beside the file.
+    fn held_schema(&self, bank: Option<&Path>) -> Result<Option<StoredSchema>> {
+        let beside = self.sibling("mtsv");
         let Some(root) = bank.or(beside.as_deref()).filter(|root| Bank::is_at(root)) else {
             return Ok(None);
         };
         let bank = Bank::open(root)?;
-        if bank.names()?.contains(&self.name) {
-            bank.listed(&self.name)?.layout()
-        } else {
-            Ok(None)
+        if !bank.names()?.contains(&self.name) {
+            return Ok(None);
+        }
+        Ok(bank.listed(&self.name)?.layout()?)
+    }
+
+    /// The schema that is given, or else the one that `bank` holds.
+    pub(super) fn known_schema(&self, bank: Option<&Path>) -> Result<Option<StoredSchema>> {
+        match self.given_schema()? {
+            Some(given) => Ok(Some(given)),
+            None => self.held_schema(bank),
         }
     }
 
-    /// The schema that is given, else the one that is held.
-    pub(super) fn known(&self, bank: Option<&Path>) -> Outcome<Option<StoredSchema>> {
-        self.given()?.map_or_else(|| self.held(bank), |given| Ok(Some(given)))
+    /// The schema for sheets that go elsewhere than into a bank. It is inferred if none is known.
+    pub(super) fn schema(&mut self) -> Result<StoredSchema> {
+        match self.known_schema(None)? {
+            Some(known) => Ok(known),
+            None => Ok(StoredSchema::new(self.infer(Purpose::Sheets)?, true)),
+        }
     }
 
-    /// Reads all the values, but for a last line that may yet grow if there is a next time.
-    pub(super) fn infer(&mut self, purpose: Purpose, has_next_time: bool) -> Outcome<Plan> {
+    /// Infers a schema from all the values, and lays it out for `purpose`.
+    pub(super) fn infer(&mut self, purpose: Purpose) -> Result<Plan> {
         self.origin.hold()?;
+        let stream = self.origin.open(self.syntax(None))?;
+        self.infer_from(stream, purpose)
+    }
+
+    /// Infers the schema of a new input. Like the store itself, it leaves out a last line that may
+    /// still be being written.
+    pub(super) fn infer_for_bank(&mut self) -> Result<StoredSchema> {
+        self.origin.hold()?;
+        let stream = self.origin.open_growing(self.syntax(None))?;
+        Ok(StoredSchema::new(self.infer_from(stream, Purpose::Sheets)?, true))
+    }
+
+    fn infer_from(&self, mut stream: Stream, purpose: Purpose) -> Result<Plan> {
         let syntax = self.syntax(None);
-        let mut stream = self.origin.open(syntax)?;
-        stream.has_next_time = has_next_time;
         let shape =
             infer::shape_of(&mut stream, |batch, error| self.origin.refusal(syntax, batch, error))?;
         Ok(infer::plan_of(shape, &self.name, purpose))
     }
 
-    /// The schema for output that is not a bank.
-    pub(super) fn layout(&mut self) -> Outcome<StoredSchema> {
-        self.known(None)?
-            .map_or_else(|| Ok(StoredSchema::new(self.infer(Purpose::Sheets, false)?, true)), Ok)
+    /// How the values are set apart. `schema` is `None` if it has yet to be inferred.
+    pub(super) fn syntax(&self, schema: Option<&StoredSchema>) -> Syntax {
+        if self.is_lines {
+            return Syntax::Lines;
+        }
+        let expects_arrays = schema
+            .is_some_and(|schema| !schema.inferred && schema.plan.schema.root().is(Type::Array));
+        if expects_arrays { Syntax::Texts } else { Syntax::Unknown }
     }
 
-    /// `layout` is `None` for one that is yet to be inferred.
-    pub(super) fn misfits(&self, layout: Option<&StoredSchema>) -> Misfits {
-        let is_strict = layout.is_some_and(|it| !it.inferred) && self.origin.skipped.is_none();
-        if is_strict { Misfits::Refused } else { Misfits::Loose }
+    /// What becomes of a value that fails `schema`, which is `None` if it has yet to be inferred.
+    pub(super) fn misfits(&self, schema: Option<&StoredSchema>) -> Misfits {
+        let is_chosen = schema.is_some_and(|schema| !schema.inferred);
+        if is_chosen && !self.origin.skips_lines() { Misfits::Refused } else { Misfits::Loose }
     }
 
-    /// Says what was skipped and what was kept loose. Both fail the run, unless the values only
-    /// `drifted` from a schema that nobody chose.
-    pub(super) fn conclude(&self, misfits: u64, drifted: bool) -> Outcome {
-        let skipped = self.origin.skipped.as_ref().map(|it| it.take()).unwrap_or_default();
-        skipped.first.iter().for_each(|it| console::warn(format_args!("{it}; skipped")));
+    /// Says which lines were skipped and how many values were kept loose. Either fails the run,
+    /// except that values may drift from a schema that was inferred, since nobody chose it.
+    pub(super) fn conclude(&self, misfits: u64, schema_is_inferred: bool) -> Result {
+        let skipped = self.origin.take_skipped();
+        for fault in &skipped.first {
+            console::warn(format_args!("{}; skipped", fault.with_advice()));
+        }
         console::report_misfits(misfits);
         if skipped.count > 0 {
-            let count = console::counted(skipped.count, "line");
-            return Err(Failure::at(
-                self.origin.label(),
-                format_args!("skipped {count} for not being JSON; all else was taken"),
-            ));
+            return Err(Error::SkippedLines { label: self.origin.label(), lines: skipped.count });
         }
-        if misfits > 0 && !drifted { Err(Failure::Told) } else { Ok(()) }
-    }
-
-    pub(super) fn syntax(&self, layout: Option<&StoredSchema>) -> Syntax {
-        match layout {
-            _ if self.is_lines => Syntax::Lines,
-            Some(it) if !it.inferred && it.plan.schema.root().is(Type::Array) => Syntax::Texts,
-            _ => Syntax::Unknown,
+        if misfits > 0 && !schema_is_inferred {
+            return Err(Error::Reported);
         }
+        Ok(())
     }
 }
 
-/// `schema` with `name` as its title, if it has none. Its lines stay where they are.
+/// Gives `schema` the title `name` if it has none. Its lines stay where they are, so that a
+/// refusal still names the right one.
 fn titled(mut schema: Vec<u8>, name: &str) -> Vec<u8> {
     let Ok(tape) = Tape::of(&schema) else { return schema };
     let root = tape.root();
@@ -128,19 +184,21 @@ fn titled(mut schema: Vec<u8>, name: &str) -> Vec<u8> {
     match root.as_bool() {
         Some(true) => return format!("{{{title}}}").into_bytes(),
         Some(false) => return format!("{{{title},\"not\":{{}}}}").into_bytes(),
-        None if root.is(Type::Object) && root.get("title").is_none() => {
-            let at = schema.len() - schema.trim_ascii_start().len() + 1;
-            schema.splice(at..at, title.bytes().chain((root.len() > 0).then_some(b',')));
-        }
         None => {}
+    }
+    if root.is(Type::Object) && root.get("title").is_none() {
+        let member = if root.len() > 0 { title + "," } else { title };
+        let after_brace = schema.len() - schema.trim_ascii_start().len() + 1;
+        schema.splice(after_brace..after_brace, member.bytes());
     }
     schema
 }
 
 /// Whether standard output goes to `path`, as when a schema is being saved beside its values.
 fn is_output(path: &Path) -> bool {
-    let (out, file) = (rustix::fs::fstat(std::io::stdout()), rustix::fs::stat(path));
-    out.ok()
-        .zip(file.ok())
-        .is_some_and(|(out, file)| (out.st_dev, out.st_ino) == (file.st_dev, file.st_ino))
+    // Opening a named pipe to compare it would take its contents from the reader that follows.
+    if !path.is_file() {
+        return false;
+    }
+    matches!((Handle::stdout(), Handle::from_path(path)), (Ok(output), Ok(file)) if output == file)
 }

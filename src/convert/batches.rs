@@ -77,6 +77,29 @@ pub(crate) trait Values {
     fn fill(&mut self, batch: &mut Batch) -> Result<Flow, Self::Error>;
 }
 
+impl<V: Values + ?Sized> Values for Box<V> {
+    type Error = V::Error;
+
+    fn fill(&mut self, batch: &mut Batch) -> Result<Flow, V::Error> {
+        (**self).fill(batch)
+    }
+}
+
+/// The same values as `V` gives, with its errors converted to `E`.
+pub(crate) struct ErrInto<V, E>(V, std::marker::PhantomData<E>);
+
+pub(crate) fn err_into<V, E>(values: V) -> ErrInto<V, E> {
+    ErrInto(values, std::marker::PhantomData)
+}
+
+impl<V: Values, E: From<V::Error>> Values for ErrInto<V, E> {
+    type Error = E;
+
+    fn fill(&mut self, batch: &mut Batch) -> Result<Flow, E> {
+        Ok(self.0.fill(batch)?)
+    }
+}
+
 /// Values that are in memory already.
 pub(crate) struct Listed<I, E>(I, std::marker::PhantomData<E>);
 

@@ -6,8 +6,21 @@ use flate2::read::MultiGzDecoder;
 
 type Input = Box<dyn Read + Send>;
 
-fn invalid(cause: &str) -> io::Error {
-    io::Error::new(io::ErrorKind::InvalidData, cause)
+/// Why bytes could not be turned into UTF-8. A reader returns it inside an [`io::Error`].
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum DecodeError {
+    #[error("it is UTF-32")]
+    Utf32,
+    #[error("it is not valid UTF-16")]
+    BrokenUtf16,
+    #[error("the gzip data is cut short or damaged ({0})")]
+    BrokenGzip(io::Error),
+}
+
+impl From<DecodeError> for io::Error {
+    fn from(error: DecodeError) -> Self {
+        Self::new(io::ErrorKind::InvalidData, error)
+    }
 }
 
 /// Reads as far as it takes to tell which of `marks` the input begins with, and no further: the
@@ -32,7 +45,7 @@ pub(crate) fn decoded(mut raw: impl Read + Send + 'static) -> io::Result<Input> 
     let mut head = sniff(&mut input, &[UTF_8, UTF_32[0], UTF_32[1], b"\xfe\xff"])?;
     let unit_of = match &head[..] {
         UTF_8 => return Ok(input),
-        mark if UTF_32.contains(&mark) => return Err(invalid("it is UTF-32; save it as UTF-8")),
+        mark if UTF_32.contains(&mark) => return Err(DecodeError::Utf32.into()),
         [0xff, 0xfe, ..] => u16::from_le_bytes,
         [0xfe, 0xff, ..] => u16::from_be_bytes,
         _ => return Ok(Box::new(Cursor::new(head).chain(input))),
@@ -47,9 +60,7 @@ impl<R: Read> Read for Unzipped<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.0.read(buffer).map_err(|error| match error.raw_os_error() {
             Some(_) => error,
-            None => {
-                invalid(&format!("the gzip data is cut short or damaged ({error}); fetch it again"))
-            }
+            None => DecodeError::BrokenGzip(error).into(),
         })
     }
 }
@@ -65,7 +76,7 @@ struct Utf16 {
 
 impl Read for Utf16 {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let broken = || invalid("it is not valid UTF-16; save it as UTF-8");
+        let broken = || io::Error::from(DecodeError::BrokenUtf16);
         while self.decoded.fill_buf()?.is_empty() {
             let new = self.input.fill_buf()?;
             if new.is_empty() {

@@ -1,11 +1,10 @@
 //! JSON and JSON Lines files.
 //!
 //! `decode` turns a file's bytes into UTF-8, `split` finds the values in them, and a [`Stream`]
-//! hands those out in batches. For a bank, a [`JsonFile`] finds what is new in a file, and a
-//! [`Pipe`] gathers standard input.
+//! hands those out in batches. A [`Pipe`] gathers the batches of standard input into portions.
 
 mod decode;
-mod file;
+mod error;
 mod origin;
 mod pipe;
 mod split;
@@ -15,13 +14,13 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use crate::failure::{Context, Outcome};
+pub(crate) use decode::DecodeError;
 use decode::decoded;
-pub(crate) use file::JsonFile;
+pub(crate) use error::{Error, Location, Result};
 pub(crate) use origin::Origin;
 pub(crate) use pipe::Pipe;
-pub(crate) use split::Syntax;
-pub(crate) use stream::Stream;
+pub(crate) use split::{Syntax, TEXT_AFTER_ARRAY};
+pub(crate) use stream::{Place, Stream};
 
 /// `path` without a last `.gz`.
 fn unzipped(path: &Path) -> PathBuf {
@@ -48,9 +47,12 @@ pub(crate) fn sibling(path: &Path, extension: &str) -> PathBuf {
 }
 
 /// All of a small file, as UTF-8.
-pub(crate) fn read_whole(path: &Path) -> Outcome<Vec<u8>> {
-    let mut text = Vec::new();
-    let file = File::open(path).and_then(decoded).context("read", path)?;
-    file.take(crate::json::MAX_BYTES as u64 + 1).read_to_end(&mut text).context("read", path)?;
-    Ok(text)
+pub(crate) fn read_whole(path: &Path) -> Result<Vec<u8>> {
+    let read = || {
+        let mut text = Vec::new();
+        let file = decoded(File::open(path)?)?;
+        file.take(crate::json::MAX_BYTES as u64 + 1).read_to_end(&mut text)?;
+        Ok(text)
+    };
+    read().map_err(|error| Error::of_reading(&path.display().to_string(), error))
 }

@@ -1,16 +1,12 @@
 //! Standard input as the source of an input. It has no past and may have no end, so it is stored
 //! in portions, each gathered before the bank is locked.
 
-use std::collections::VecDeque;
 use std::io::{self, Cursor, ErrorKind, Read};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use super::{Origin, Stream, Syntax};
-use crate::Error;
-use crate::bank::Source;
+use super::{Error, Origin, Result, Stream, Syntax};
 use crate::convert::batches::{Batch, Flow, Values};
-use crate::failure::{Failure, Outcome};
 
 /// How long a portion is gathered. It leaves the rest of a second for the commit.
 const GATHERING: Duration = Duration::from_millis(400);
@@ -58,49 +54,30 @@ impl Read for Paced {
     }
 }
 
-pub(crate) struct Pipe<'a> {
-    origin: &'a Origin,
-    syntax: Syntax,
+pub(crate) struct Pipe {
     stream: Stream,
-    pub(crate) portion: VecDeque<Batch>,
 }
 
-impl<'a> Pipe<'a> {
-    pub(crate) fn open(origin: &'a Origin, syntax: Syntax) -> Outcome<Self> {
+impl Pipe {
+    pub(crate) fn open(origin: &Origin, syntax: Syntax) -> Result<Self> {
         let paced = Paced::new(origin.text()?)
-            .map_err(|error| Failure::io(origin.label(), "read", &error))?;
-        let stream = Stream::new(Box::new(paced), origin, syntax);
-        Ok(Self { origin, syntax, stream, portion: VecDeque::new() })
+            .map_err(|error| Error::of_reading(&origin.label(), error))?;
+        Ok(Self { stream: Stream::new(Box::new(paced), origin, syntax) })
     }
 
-    /// Gathers the next portion. Its values count even if this fails.
-    pub(crate) fn gather(&mut self) -> Outcome<Flow> {
+    /// Adds the batches of the next portion to `portion`. They count even if this then fails.
+    pub(crate) fn gather(&mut self, portion: &mut Vec<Batch>) -> Result<Flow> {
         let mut bytes = 0;
         loop {
             let mut batch = Batch::default();
             let flow = self.stream.fill(&mut batch);
-            bytes += batch.text.len() + 16 * batch.spans.len();
-            self.portion.extend((!batch.spans.is_empty()).then_some(batch));
+            bytes += batch.text.len() + size_of_val(batch.spans.as_slice());
+            if !batch.spans.is_empty() {
+                portion.push(batch);
+            }
             if !matches!(flow, Ok(Flow::More)) || bytes >= PORTION {
                 return flow;
             }
         }
-    }
-}
-
-impl Values for Pipe<'_> {
-    type Error = Failure;
-
-    fn fill(&mut self, batch: &mut Batch) -> Outcome<Flow> {
-        if let Some(next) = self.portion.pop_front() {
-            *batch = Batch { first: batch.first, ..next };
-        }
-        Ok(if self.portion.is_empty() { Flow::Pause } else { Flow::More })
-    }
-}
-
-impl Source for Pipe<'_> {
-    fn refusal(&self, batch: &Batch, error: &Error) -> Failure {
-        self.origin.refusal(self.syntax, batch, error)
     }
 }

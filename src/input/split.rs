@@ -4,6 +4,9 @@ use std::ops::Range;
 
 use crate::json::{Fault, Problem, is_space, text_end};
 
+/// The syntax problem of a file that begins with an array and goes on with something else.
+pub(crate) const TEXT_AFTER_ARRAY: &str = "text after the array";
+
 /// How a file sets its values apart, and for an array, what comes next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -56,8 +59,7 @@ pub(super) fn split(
                 return Err(Fault::unexpected(text, at, "expected a value"));
             }
             (Syntax::AfterArray, _) => {
-                let what = "text after the array; for one value per line, use --from=jsonl";
-                return Err(Fault::unexpected(text, at, what));
+                return Err(Fault::unexpected(text, at, TEXT_AFTER_ARRAY));
             }
             _ => {
                 let Some(end) = text_end(text, at).or(ends.then_some(text.len())) else {

@@ -9,15 +9,15 @@ use serde::{Deserialize, Serialize};
 
 use super::origin::{Origin, Skipped};
 use super::split::{Syntax, split};
+use super::{Error, Location, Result};
 use crate::convert::REPORTS;
 use crate::convert::batches::{BATCH_BYTES, Batch, Flow, Values, count_lines};
-use crate::failure::{Failure, Outcome};
 use crate::json::{MAX_BYTES, Problem, Tape, Type, is_space};
 
 /// The end of the last value handed out, and what came before it.
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Place {
-    pub(super) syntax: Syntax,
+pub(crate) struct Place {
+    pub(crate) syntax: Syntax,
     offset: u64,
     lines: u64,
     crc: u32,
@@ -27,14 +27,14 @@ pub(crate) struct Stream {
     input: Box<dyn Read + Send>,
     /// What messages call the source.
     label: String,
-    pub(super) place: Place,
+    pub(crate) place: Place,
     /// What has been read beyond that.
     rest: Vec<u8>,
     /// The most values of one batch.
-    pub(super) most: usize,
+    pub(crate) most: usize,
     /// Whether the source is read again later, so that a last line which may yet grow can wait.
     pub(crate) has_next_time: bool,
-    pub(super) unfinished_line: Option<u64>,
+    pub(crate) unfinished_line: Option<u64>,
     skipped: Option<Rc<RefCell<Skipped>>>,
 }
 
@@ -56,7 +56,7 @@ impl Stream {
     }
 
     /// Reads up to `place`, and returns whether all before it is as it was.
-    pub(super) fn skip_to(&mut self, place: &Place) -> Outcome<bool> {
+    pub(crate) fn skip_to(&mut self, place: &Place) -> Result<bool> {
         let (mut chunk, mut hasher) = (vec![0; BATCH_BYTES], crc32fast::Hasher::new());
         let mut left = place.offset;
         while left > 0 {
@@ -74,19 +74,20 @@ impl Stream {
         Ok(value_has_ended && hasher.finalize() == place.crc)
     }
 
-    fn failure(&self, batch: &Batch, offset: usize, cause: impl std::fmt::Display) -> Failure {
-        Failure::at(format_args!("{}:{}", self.label, batch.line_at(offset)), cause)
+    fn failure(&self, batch: &Batch, offset: usize, problem: Problem) -> Error {
+        let location = Location { label: self.label.clone(), line: batch.line_at(offset) };
+        Error::NotJson { location, problem }
     }
 
     /// Reads into `text[filled..]` until that is full.
-    fn read(&mut self, text: &mut [u8], filled: &mut usize) -> Outcome<Flow> {
+    fn read(&mut self, text: &mut [u8], filled: &mut usize) -> Result<Flow> {
         while *filled < text.len() {
             match self.input.read(&mut text[*filled..]) {
                 Ok(0) => return Ok(Flow::End),
                 Ok(count) => *filled += count,
                 Err(error) if error.kind() == ErrorKind::Interrupted => {}
                 Err(error) if error.kind() == ErrorKind::WouldBlock => return Ok(Flow::Pause),
-                Err(error) => return Err(Failure::io(&self.label, "read", &error)),
+                Err(error) => return Err(Error::of_reading(&self.label, error)),
             }
         }
         Ok(Flow::More)
@@ -162,7 +163,7 @@ impl Stream {
 
     /// A lost bracket makes the rest of a file look like one value. This finds that out once the
     /// value seems large, before the whole file is in memory.
-    fn look_for_fault(&self, batch: &Batch) -> Outcome {
+    fn look_for_fault(&self, batch: &Batch) -> Result {
         if !(8 << 20..16 << 20).contains(&batch.text.len()) {
             return Ok(());
         }
@@ -179,9 +180,9 @@ impl Stream {
 }
 
 impl Values for Stream {
-    type Error = Failure;
+    type Error = Error;
 
-    fn fill(&mut self, batch: &mut Batch) -> Outcome<Flow> {
+    fn fill(&mut self, batch: &mut Batch) -> Result<Flow> {
         batch.lines_before = self.place.lines;
         // The old contents stay, so that the buffer need not be zeroed again before it is read into.
         let mut filled = self.rest.len();

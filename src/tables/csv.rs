@@ -5,8 +5,9 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use super::Result;
 use super::{Cells, Format, Table};
-use crate::failure::{Context, Outcome};
+use crate::files::Context;
 use crate::mtsv::Digits;
 
 /// How many bytes wait in memory, over all tables.
@@ -88,13 +89,13 @@ impl<'a> Folder<'a> {
         label: &'a Path,
         tables: &'a [Table],
         raw: bool,
-    ) -> Outcome<Self> {
+    ) -> Result<Self> {
         fs::create_dir(&path).context("create", label)?;
         Ok(Self { path, label, tables, raw, waiting: vec![Vec::new(); tables.len()], held: 0 })
     }
 
     /// Writes what waits of a table, followed by `more`.
-    fn flush(&mut self, table: usize, more: &[u8]) -> Outcome {
+    fn flush(&mut self, table: usize, more: &[u8]) -> Result {
         let waiting = std::mem::take(&mut self.waiting[table]);
         if waiting.len() + more.len() == 0 {
             return Ok(());
@@ -105,10 +106,11 @@ impl<'a> Folder<'a> {
             .create(true)
             .open(self.path.join(format!("{}.csv", self.tables[table].name)));
         file.and_then(|mut file| [&waiting, more].iter().try_for_each(|it| file.write_all(it)))
-            .context("write", self.label)
+            .context("write", self.label)?;
+        Ok(())
     }
 
-    fn flush_all(&mut self) -> Outcome {
+    fn flush_all(&mut self) -> Result {
         (0..self.tables.len()).try_for_each(|table| self.flush(table, &[]))
     }
 }
@@ -121,14 +123,14 @@ impl<'a> Format for Folder<'a> {
         move || Lines { text: Vec::new(), raw }
     }
 
-    fn create(&mut self, table: usize) -> Outcome {
+    fn create(&mut self, table: usize) -> Result {
         let mut header = self.cells()();
         self.tables[table].columns.iter().for_each(|(name, _)| header.text(name));
         header.end_row();
         self.append(table, &mut header)
     }
 
-    fn append(&mut self, table: usize, lines: &mut Lines) -> Outcome {
+    fn append(&mut self, table: usize, lines: &mut Lines) -> Result {
         if lines.text.len() >= LARGE {
             self.flush(table, &lines.text)?;
         } else {
@@ -140,7 +142,7 @@ impl<'a> Format for Folder<'a> {
         if self.held > HELD { self.flush_all() } else { Ok(()) }
     }
 
-    fn finish(mut self) -> Outcome {
+    fn finish(mut self) -> Result {
         self.flush_all()
     }
 }

@@ -8,8 +8,9 @@ use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 
 use super::{Destination, Kind};
+use super::{Error, Result};
 use crate::bank::Bank;
-use crate::failure::{Context, Failure, Outcome};
+use crate::files::Context;
 use crate::files::canonical;
 use crate::files::entries;
 
@@ -64,36 +65,29 @@ fn stale(draft: &Path, target: &Path) -> Vec<PathBuf> {
 
 impl Destination<'_> {
     /// Refuses to replace what may not be replaced.
-    pub(crate) fn check(&self) -> Outcome {
+    pub(crate) fn check(&self) -> Result {
         let target = canonical(self.path);
         if target.ancestors().any(|it| Bank::is_at(it) && it.join(".inputs").exists()) {
-            return Err(Failure::at(
-                self.path.display(),
-                "it is a bank, or inside one; name another place",
-            ));
+            return Err(Error::InsideBank(self.path.into()));
         }
         target
             .parent()
             .map_or(Ok(()), |around| around.read_dir().map(drop).context("write into", around))?;
         let Ok(held) = self.path.metadata() else { return Ok(()) };
-        let cause = match self.kind {
-            Kind::Sqlite if !held.is_file() => {
-                "it is not a file; name a .db file, or add --to=csv for a folder"
-            }
-            Kind::Csv { .. } if !held.is_dir() => {
-                "it is not a folder, and --to=csv writes one; name another"
-            }
+        let refusal = match self.kind {
+            Kind::Sqlite if !held.is_file() => Error::NotAFile,
+            Kind::Csv { .. } if !held.is_dir() => Error::NotAFolder,
 
             Kind::Csv { .. } if entries(self.path).next().is_none() => return Ok(()),
             _ if self.force => return Ok(()),
-            _ => "it exists; name another, or add --force to replace it",
+            _ => Error::Exists,
         };
-        Err(Failure::at(self.path.display(), cause))
+        Err(refusal(self.path.into()))
     }
 }
 
 impl<'a> Draft<'a> {
-    pub(super) fn beside(destination: &'a Destination<'a>) -> Outcome<Self> {
+    pub(super) fn beside(destination: &'a Destination<'a>) -> Result<Self> {
         let target = canonical(destination.path);
         let around = target.parent().unwrap_or(&target);
         for left in entries(around)
@@ -123,9 +117,9 @@ impl<'a> Draft<'a> {
         self.folder.path().join("draft")
     }
 
-    pub(super) fn publish(self) -> Outcome {
+    pub(super) fn publish(self) -> Result {
         self.destination.check()?;
-        self.rename().context("write", self.destination.path)
+        Ok(self.rename().context("write", self.destination.path)?)
     }
 
     fn rename(&self) -> io::Result<()> {

@@ -6,20 +6,21 @@
 
 mod csv;
 mod draft;
+mod error;
 mod rows;
 mod sqlite;
-mod tables;
+mod table;
 
 use std::path::Path;
 
-use crate::Error;
+use crate::bank;
 use crate::convert::batches::{self, Batch, Values};
 use crate::convert::{Losses, Misfits, REPORTS, Tally};
-use crate::failure::{Failure, Outcome};
 use crate::layout::Plan;
 use draft::Draft;
+pub(crate) use error::{Error, Result};
 use rows::{Cells, Rows};
-use tables::Table;
+use table::Table;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Kind {
@@ -42,12 +43,14 @@ pub(crate) struct Destination<'a> {
 pub(crate) struct Feed<'a> {
     /// Their input, if they come from a bank.
     pub(crate) input: Option<String>,
-    pub(crate) open: Box<dyn Fn() -> Outcome<Box<dyn Values<Error = Failure> + 'a>> + 'a>,
+    pub(crate) open: Box<dyn Fn() -> bank::Result<BoxedValues<'a>> + 'a>,
     pub(crate) refusal: Box<Refusal<'a>>,
 }
 
+pub(crate) type BoxedValues<'a> = Box<dyn Values<Error = bank::Error> + 'a>;
+
 /// Words the refusal of a value in a batch.
-pub(crate) type Refusal<'a> = dyn Fn(&Batch, &Error) -> Failure + 'a;
+pub(crate) type Refusal<'a> = dyn Fn(&Batch, &crate::Error) -> bank::Error + 'a;
 
 /// The values of one schema, which share tables.
 pub(crate) struct Group<'a> {
@@ -69,14 +72,14 @@ trait Format {
 
     fn cells(&self) -> impl Fn() -> Self::Cells + use<Self>;
     /// Makes the table, before its first rows.
-    fn create(&mut self, table: usize) -> Outcome;
+    fn create(&mut self, table: usize) -> Result;
     /// Adds the rows in `cells`, and empties that.
-    fn append(&mut self, table: usize, cells: &mut Self::Cells) -> Outcome;
-    fn finish(self) -> Outcome;
+    fn append(&mut self, table: usize, cells: &mut Self::Cells) -> Result;
+    fn finish(self) -> Result;
 }
 
-pub(crate) fn export(groups: &[Group<'_>], destination: &Destination<'_>) -> Outcome<Exported> {
-    let tables = tables::of(groups, destination.kind);
+pub(crate) fn export(groups: &[Group<'_>], destination: &Destination<'_>) -> Result<Exported> {
+    let tables = table::of(groups, destination.kind);
     if destination.kind == Kind::Sqlite {
         sqlite::check(&tables, destination.path)?;
     }
@@ -92,14 +95,14 @@ pub(crate) fn export(groups: &[Group<'_>], destination: &Destination<'_>) -> Out
     draft.publish().map(|()| exported)
 }
 
-fn write(groups: &[Group<'_>], tables: &[Table], mut format: impl Format) -> Outcome<Exported> {
+fn write(groups: &[Group<'_>], tables: &[Table], mut format: impl Format) -> Result<Exported> {
     let (mut counts, mut misfits, mut losses) =
         (vec![None; tables.len()], 0, Losses::keeping(REPORTS));
     let (cells, mut first) = (format.cells(), 0);
     for Group { plan, misfits: on_misfit, feeds } in groups {
         for feed in feeds {
             batches::run(
-                &mut *(feed.open)()?,
+                &mut batches::err_into::<_, Error>((feed.open)()?),
                 0,
                 || (Rows::new(plan, feed.input.as_deref(), &cells), Tally::default()),
                 |worker, batch, (rows, tally)| {

@@ -10,8 +10,7 @@ use rusqlite::Connection;
 use rusqlite::types::ValueRef;
 
 use super::{Cells, Format, Table};
-use crate::failure::{Failure, Outcome};
-use crate::json::write::quoted;
+use super::{Error, Result};
 use crate::json::{Decimal, Type};
 use crate::schema::Types;
 
@@ -121,14 +120,15 @@ impl Table {
 }
 
 /// Refuses a table that SQLite cannot hold.
-pub(super) fn check(tables: &[Table], output: &Path) -> Outcome {
+pub(super) fn check(tables: &[Table], output: &Path) -> Result {
     let Some(wide) = tables.iter().find(|it| it.columns.len() > COLUMNS) else { return Ok(()) };
-    let cause = format!(
-        "the table {} has {} columns, and SQLite allows {COLUMNS}",
-        quoted(&wide.name),
-        wide.columns.len()
-    );
-    Err(Failure::at(output.display(), cause + "; export to a folder with --to=csv"))
+    Err(Error::TooWide {
+        path: output.into(),
+        table: wide.name.clone(),
+        columns: wide.columns.len(),
+        format: "SQLite",
+        limit: COLUMNS,
+    })
 }
 
 pub(super) struct Database<'a> {
@@ -140,19 +140,19 @@ pub(super) struct Database<'a> {
     held: Vec<Option<Vec<Held>>>,
 }
 
-fn failure(label: &Path, error: &rusqlite::Error) -> Failure {
-    Failure::at(label.display(), format_args!("cannot write: {error}; check that there is space"))
+fn failure(label: &Path, error: rusqlite::Error) -> Error {
+    Error::Write { path: label.into(), cause: error.into() }
 }
 
 impl<'a> Database<'a> {
-    pub(super) fn new(path: &Path, label: &'a Path, tables: &'a [Table]) -> Outcome<Self> {
+    pub(super) fn new(path: &Path, label: &'a Path, tables: &'a [Table]) -> Result<Self> {
         // Nobody sees the file until it is whole, so it needs no journal.
         let script =
             "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA locking_mode = EXCLUSIVE;
             PRAGMA foreign_keys = OFF; PRAGMA cache_size = -16000; BEGIN";
         let db = Connection::open(path)
             .and_then(|db| db.execute_batch(script).map(|()| db))
-            .map_err(|it| failure(label, &it))?;
+            .map_err(|it| failure(label, it))?;
         db.set_prepared_statement_cache_capacity(256);
         Ok(Self { db, label, tables, held: vec![None; tables.len()] })
     }
@@ -257,7 +257,7 @@ impl<'a> Database<'a> {
         let mut rows =
             self.db.prepare("SELECT name, rowid FROM sqlite_schema WHERE type = 'table'")?;
         let rows: std::collections::HashMap<String, i64> =
-            rows.query_map([], |row| row.try_into())?.collect::<Result<_, _>>()?;
+            rows.query_map([], |row| row.try_into())?.collect::<rusqlite::Result<_>>()?;
         for (at, table, held) in made() {
             self.db.execute(
                 "UPDATE sqlite_schema SET sql = ?1 WHERE rowid = ?2",
@@ -275,19 +275,19 @@ impl<'a> Format for Database<'a> {
         Values::default
     }
 
-    fn create(&mut self, table: usize) -> Outcome {
+    fn create(&mut self, table: usize) -> Result {
         self.held[table] = Some(vec![Held::default(); self.tables[table].columns.len()]);
-        self.db.execute_batch(&self.definition(table, None)).map_err(|it| failure(self.label, &it))
+        self.db.execute_batch(&self.definition(table, None)).map_err(|it| failure(self.label, it))
     }
 
-    fn append(&mut self, table: usize, values: &mut Values) -> Outcome {
-        self.insert(table, values).map_err(|it| failure(self.label, &it))?;
+    fn append(&mut self, table: usize, values: &mut Values) -> Result {
+        self.insert(table, values).map_err(|it| failure(self.label, it))?;
         *values = Values::default();
         Ok(())
     }
 
-    fn finish(self) -> Outcome {
-        self.close().map_err(|it| failure(self.label, &it))?;
-        self.db.close().map_err(|(_, error)| failure(self.label, &error))
+    fn finish(self) -> Result {
+        self.close().map_err(|it| failure(self.label, it))?;
+        self.db.close().map_err(|(_, error)| failure(self.label, error))
     }
 }

@@ -5,7 +5,8 @@ use std::ops::Range;
 use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 
-use crate::failure::{Context, Failure, Outcome};
+use crate::bank::{Error, Result};
+use crate::files::Context;
 use crate::mtsv::LF;
 use crate::mtsv::file::position_of;
 
@@ -27,7 +28,7 @@ impl Cursor {
     }
 
     /// The lines of the value at `position`, which follows the one asked for last.
-    pub(crate) fn records_of(&mut self, position: u64) -> Outcome<&str> {
+    pub(crate) fn records_of(&mut self, position: u64) -> Result<&str> {
         let mut len = 0;
         loop {
             let rest = &self.buffer[self.used + len..];
@@ -39,15 +40,15 @@ impl Cursor {
                 Some(end) if found == Some(position) => len += end + 1,
                 None if !self.unread.is_empty() => self.read_more()?,
                 None if rest.is_empty() => break,
-                _ => return Err(Failure::damaged(&self.path, "a record is cut or out of order")),
+                _ => return Err(Error::damaged(&self.path, "a record is cut or out of order")),
             }
         }
         self.used += len;
         simdutf8::basic::from_utf8(&self.buffer[self.used - len..self.used])
-            .map_err(|_| Failure::damaged(&self.path, "it is not UTF-8"))
+            .map_err(|_| Error::damaged(&self.path, "it is not UTF-8"))
     }
 
-    fn read_more(&mut self) -> Outcome {
+    fn read_more(&mut self) -> Result {
         self.buffer.drain(..std::mem::take(&mut self.used));
         let held = self.buffer.len();
         let count = (self.unread.end - self.unread.start).min(self.chunk.max(held) as u64);

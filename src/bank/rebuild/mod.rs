@@ -14,8 +14,8 @@ use std::sync::Arc;
 
 use indicatif::ProgressBar;
 
+use crate::bank::{Error, Result};
 use crate::convert::batches::{Batch, Flow, Values};
-use crate::failure::{Failure, Outcome};
 use crate::layout::Plan;
 pub(crate) use cursor::Cursor;
 
@@ -35,7 +35,7 @@ pub(crate) struct Rebuilder {
 
 impl Rebuilder {
     /// Replaces `out` with the next value, as compact JSON, and returns its position.
-    pub(crate) fn next_into(&mut self, out: &mut String) -> Outcome<Option<u64>> {
+    pub(crate) fn next_into(&mut self, out: &mut String) -> Result<Option<u64>> {
         let Some(position) = self.positions.next() else { return Ok(None) };
         let mut sheets = Vec::new();
         for (place, cursor) in &mut self.sheets {
@@ -48,10 +48,7 @@ impl Rebuilder {
         let guess = self.inexact.iter().any(|range| range.contains(&position));
         out.clear();
         assemble::value(&self.plan, &sheets, notes, guess, out).ok_or_else(|| {
-            Failure::damaged(
-                &self.folder,
-                format_args!("the records of value {position} do not fit"),
-            )
+            Error::damaged(&self.folder, format_args!("the records of value {position} do not fit"))
         })?;
         Ok(Some(position))
     }
@@ -61,9 +58,9 @@ impl Rebuilder {
 pub(crate) struct Rebuilt(pub(crate) Rebuilder, pub(crate) ProgressBar);
 
 impl Values for Rebuilt {
-    type Error = Failure;
+    type Error = Error;
 
-    fn fill(&mut self, batch: &mut Batch) -> Outcome<Flow> {
+    fn fill(&mut self, batch: &mut Batch) -> Result<Flow> {
         let mut value = String::new();
         while self.0.next_into(&mut value)?.is_some() {
             batch.push(value.as_bytes());

@@ -9,9 +9,9 @@ use std::path::Path;
 
 use fastrand::Rng;
 
+use super::Result;
 use super::{Bank, LockWait, OnRefusal, StoredSchema, Writer, names, requests, verify};
 use crate::convert::batches::listed;
-use crate::failure::Outcome;
 use faults::{DISK, Disk};
 
 const SCHEMA: &str = r#"{"title": "t", "type": "object", "required": ["n", "s"], "properties": {
@@ -26,12 +26,12 @@ const VALUES: [&str; 5] = [
 ];
 const NAME: &str = "day/input";
 
-fn writer(root: &Path) -> Outcome<Writer> {
+fn writer(root: &Path) -> Result<Writer> {
     Writer::lock(root, LockWait::Forever(&|| ()))
 }
 
 /// Stores those of the first `count` values that are not held.
-fn store(root: &Path, count: usize) -> Outcome {
+fn store(root: &Path, count: usize) -> Result {
     let mut writer = writer(root)?;
     let mut input = writer.open_input(NAME)?;
     let mut new = listed(&VALUES[input.values() as usize..count]);
@@ -71,7 +71,7 @@ fn sheets(root: &Path) -> BTreeMap<String, Vec<u8>> {
 }
 
 /// Runs `work` with its step number `at` failing. Returns its outcome, or `None` past its last step.
-fn failing(at: usize, dies: bool, work: impl FnOnce() -> Outcome) -> Option<Outcome> {
+fn failing(at: usize, dies: bool, work: impl FnOnce() -> Result) -> Option<Result> {
     let set = |fails_at| {
         DISK.with_borrow_mut(|disk| {
             let disk = disk.as_mut().unwrap();

@@ -1,13 +1,18 @@
 //! What may be typed. The comments here are the text of `--help` and of the manual page.
 
 pub(super) mod memory;
-pub(super) mod tables;
 
-use std::ops::Range;
 use std::path::PathBuf;
 
 use clap::{Parser, Subcommand};
 
+use super::bank_requests::BankRequestArgs;
+use super::completions::CompletionsArgs;
+use super::export::ExportArgs;
+use super::rebuild::RebuildArgs;
+use super::source::JsonOptions;
+use super::table_input::TableInputArgs;
+use super::verify::VerifyArgs;
 use crate::integrations::{Host, Reader};
 
 const EXAMPLES: &str = "\
@@ -63,17 +68,8 @@ pub(super) struct Plain {
     #[arg(short, long, value_name = "READER")]
     pub(super) from: Option<Reader>,
 
-    /// The draft-07 schema of the values [default: STEM.schema.json beside INPUT, else the bank's, else inferred]
-    #[arg(long, value_name = "FILE")]
-    pub(super) schema: Option<PathBuf>,
-
-    /// The input's name [default: the stem of INPUT]
-    #[arg(long = "as", value_name = "NAME")]
-    pub(super) name: Option<String>,
-
-    /// Skip lines that are not JSON and keep values that fail the schema loose, then exit 1
-    #[arg(long)]
-    pub(super) keep_going: bool,
+    #[command(flatten)]
+    pub(super) json: JsonOptions,
 
     /// Keep a recording's body files once they are stored
     #[arg(short, long)]
@@ -95,46 +91,8 @@ pub(super) struct Plain {
     #[arg(long, value_name = "HOST", group = "request", help_heading = "Hosts")]
     pub(super) add_context: Option<Host>,
 
-    /// List the bank's inputs, their sheets and their fields
-    #[arg(long, group = "request", help_heading = "Requests")]
-    pub(super) names: bool,
-
-    /// Print the records of an input
-    #[arg(long, value_name = "NAME", group = "request", help_heading = "Requests")]
-    pub(super) filter: Option<String>,
-
-    /// Print the records of an input that --new has not printed before
-    #[arg(long, value_name = "NAME", group = "request", help_heading = "Requests")]
-    pub(super) new: Option<String>,
-
-    /// Only these values, counted from 0, such as 3 or 2-5
-    #[arg(long, value_name = "FIRST-LAST", value_parser = range, help_heading = "Requests")]
-    pub(super) values: Option<Range<u64>>,
-
-    /// Only the sheets at these places, counted from 0, such as '0;3'
-    #[arg(long, value_name = "PLACE;...", value_parser = places, help_heading = "Requests")]
-    pub(super) places: Option<Places>,
-}
-
-#[derive(Clone)]
-pub(super) struct Places(pub(super) Vec<usize>);
-
-/// A number too large to hold is past the end of anything.
-fn number(digits: &str) -> Option<u64> {
-    let is_number = !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
-    is_number.then(|| digits.parse().unwrap_or(u64::MAX))
-}
-
-fn range(text: &str) -> Result<Range<u64>, &'static str> {
-    let (first, last) = text.split_once('-').unwrap_or((text, ""));
-    let ends = number(first).zip(number(if last.is_empty() { first } else { last }));
-    let (first, last) = ends.ok_or("expected a number or a range, such as 3 or 2-5")?;
-    Ok(first..last.saturating_add(1).max(first))
-}
-
-fn places(text: &str) -> Result<Places, &'static str> {
-    let places = text.split(';').map(|it| Some(number(it)?.try_into().unwrap_or(usize::MAX)));
-    places.collect::<Option<_>>().map(Places).ok_or("expected numbers, such as '0;3'")
+    #[command(flatten)]
+    pub(super) bank_request: BankRequestArgs,
 }
 
 #[derive(Subcommand)]
@@ -189,26 +147,15 @@ pub(super) enum Command {
         owner: Option<String>,
     },
     /// Write JSON or a bank as SQLite tables or CSV files
-    Export(tables::Export),
+    Export(ExportArgs),
     /// Print the schema that would be used, inferred if need be
-    Schema(tables::Source),
+    Schema(TableInputArgs),
     /// Print an input's values as JSON Lines, exactly as they were stored
-    Rebuild {
-        /// The bank's folder
-        bank: PathBuf,
-        /// The input
-        name: String,
-        /// Only these values, counted from 0, such as 3 or 2-5
-        #[arg(long, value_name = "FIRST-LAST", value_parser = range)]
-        values: Option<Range<u64>>,
-    },
+    Rebuild(RebuildArgs),
     /// Check a bank's structure, counts and checksums
-    Verify {
-        /// The bank's folder
-        bank: PathBuf,
-    },
+    Verify(VerifyArgs),
     /// Print the completions for a shell
-    Completions { shell: clap_complete::Shell },
+    Completions(CompletionsArgs),
     /// Print the manual page
     Man,
 }

@@ -6,12 +6,11 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::stream::Place;
-use super::{Origin, Stream, Syntax};
-use crate::Error;
-use crate::bank::{Input, Source, StoredSchema};
+use super::{Error, Result};
+use super::{Input, Source, StoredSchema};
 use crate::convert::batches::{Batch, Flow, Values};
-use crate::failure::{Context, Failure, Outcome};
+use crate::files::Context;
+use crate::input::{Origin, Place, Stream, Syntax};
 use crate::json::{Tape, write};
 
 #[derive(Serialize, Deserialize)]
@@ -37,7 +36,7 @@ fn stamp(it: &Metadata) -> String {
 }
 
 impl<'a> JsonFile<'a> {
-    pub(crate) fn new(origin: &'a Origin, path: &Path, syntax: Syntax) -> Outcome<Self> {
+    pub(crate) fn new(origin: &'a Origin, path: &Path, syntax: Syntax) -> Result<Self> {
         let metadata = path.metadata().context("read", path)?;
         let stamp = metadata.is_file().then(|| stamp(&metadata));
         if stamp.is_some() {
@@ -51,21 +50,12 @@ impl<'a> JsonFile<'a> {
         self.stream.as_ref()?.unfinished_line
     }
 
-    fn open(&self) -> Outcome<Stream> {
-        let mut stream = self.origin.open(self.syntax)?;
-        stream.has_next_time = true;
-        Ok(stream)
-    }
-
     /// Reads as many values as `input` holds, and refuses any that differs from the one held.
-    fn compare(&self, stream: &mut Stream, input: &Input, layout: &StoredSchema) -> Outcome {
-        let rewritten = |how: String| {
-            let advice = "to store it as an input of its own, give it a new name with --as";
-            let name = write::quoted(&input.name);
-            Failure::at(
-                self.origin.label(),
-                format_args!("it no longer begins with the values held as {name}: {how}; {advice}"),
-            )
+    fn compare(&self, stream: &mut Stream, input: &Input, layout: &StoredSchema) -> Result {
+        let rewritten = |how: String| Error::Rewritten {
+            label: self.origin.label(),
+            name: input.name.clone(),
+            how,
         };
         let mut held = input.rebuild(layout, 0..input.values())?;
         let (mut batch, mut text, mut tape) = (Batch::default(), String::new(), Tape::default());
@@ -95,15 +85,15 @@ impl<'a> JsonFile<'a> {
 }
 
 impl Values for JsonFile<'_> {
-    type Error = Failure;
+    type Error = Error;
 
-    fn fill(&mut self, batch: &mut Batch) -> Outcome<Flow> {
-        self.stream.as_mut().map_or(Ok(Flow::End), |stream| stream.fill(batch))
+    fn fill(&mut self, batch: &mut Batch) -> Result<Flow> {
+        self.stream.as_mut().map_or(Ok(Flow::End), |stream| Ok(stream.fill(batch)?))
     }
 }
 
 impl Source for JsonFile<'_> {
-    fn resume(&mut self, input: &Input, layout: &StoredSchema) -> Outcome {
+    fn resume(&mut self, input: &Input, layout: &StoredSchema) -> Result {
         let is_lines = self.syntax == Syntax::Lines;
         let bookmark = input.bookmark::<Bookmark>();
         if let Some(bookmark) = bookmark.filter(|it| (it.place.syntax == Syntax::Lines) == is_lines)
@@ -117,14 +107,14 @@ impl Source for JsonFile<'_> {
                 _ => Syntax::Unknown,
             };
             if self.stamp.is_some() {
-                let mut stream = self.open()?;
+                let mut stream = self.origin.open_growing(self.syntax)?;
                 if stream.skip_to(&bookmark.place)? {
                     self.stream = Some(stream);
                     return Ok(());
                 }
             }
         }
-        let mut stream = self.open()?;
+        let mut stream = self.origin.open_growing(self.syntax)?;
         if input.exists() {
             self.compare(&mut stream, input, layout)?;
         }
@@ -132,8 +122,8 @@ impl Source for JsonFile<'_> {
         Ok(())
     }
 
-    fn refusal(&self, batch: &Batch, error: &Error) -> Failure {
-        self.origin.refusal(self.syntax, batch, error)
+    fn refusal(&self, batch: &Batch, error: &crate::Error) -> Error {
+        self.origin.refusal(self.syntax, batch, error).into()
     }
 
     fn bookmark(&self) -> serde_json::Value {

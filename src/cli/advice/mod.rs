@@ -1,0 +1,50 @@
+//! What to do about each error.
+//!
+//! The lower layers say where a fault is and what caused it. Only the command knows its own flags
+//! and subcommands, so the advice is worded here, in one file for each layer.
+
+mod bank;
+mod files;
+mod input;
+mod tables;
+
+use std::fmt::Display;
+
+use super::error::Error;
+
+/// An error for which there may be advice.
+pub(super) trait Advice: Display {
+    /// Says what the person can do, as a clause in lower case without a full stop.
+    fn advice(&self) -> Option<String>;
+
+    /// Gives the whole message: the place, the cause, and what to do.
+    fn with_advice(&self) -> String {
+        match self.advice() {
+            Some(advice) => format!("{self}; {advice}"),
+            None => self.to_string(),
+        }
+    }
+}
+
+impl Advice for Error {
+    fn advice(&self) -> Option<String> {
+        let advice = match self {
+            Self::File(error) => return error.advice(),
+            Self::Input(error) => return error.advice(),
+            Self::Bank(error) => return error.advice(),
+            Self::Tables(error) => return error.advice(),
+            Self::Output(error) => return error.advice(),
+            Self::Usage(_) => "see `living-memory --help`",
+            Self::NoTerminal => "add --yes to go ahead",
+            Self::NeedsFolder { .. } => "name one",
+            Self::OutputIsInput(_) => "name another",
+            Self::SeveralSchemas(_) => "name one with --input",
+            Self::Reported
+            | Self::Schema { .. }
+            | Self::SkippedLines { .. }
+            | Self::EmptyBank(_)
+            | Self::Unsound { .. } => return None,
+        };
+        Some(advice.into())
+    }
+}

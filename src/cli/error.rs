@@ -1,0 +1,68 @@
+//! What stops the command. `advice` adds what to do about it.
+
+use std::io;
+use std::path::PathBuf;
+
+use super::plural::counted;
+use crate::files::{FileError, cause_of};
+use crate::input::Location;
+use crate::{bank, input, tables};
+
+pub(super) type Result<T = ()> = std::result::Result<T, Error>;
+
+#[derive(Debug, thiserror::Error)]
+pub(super) enum Error {
+    /// The arguments make no sense together. The exit status is 2.
+    #[error("{0}")]
+    Usage(String),
+    /// The command has printed what is wrong already, so only its exit status is left to give.
+    #[error("something needs doing")]
+    Reported,
+    #[error("standard output: cannot write: {}", cause_of(.0))]
+    Output(io::Error),
+    #[error("there is no terminal to ask on, and nothing was changed")]
+    NoTerminal,
+
+    #[error(transparent)]
+    File(#[from] FileError),
+    #[error(transparent)]
+    Input(#[from] input::Error),
+    #[error(transparent)]
+    Bank(#[from] bank::Error),
+    #[error(transparent)]
+    Tables(#[from] tables::Error),
+
+    /// A schema's file was refused.
+    #[error("{location}: {cause}")]
+    Schema { location: Location, cause: crate::Error },
+    #[error("{label}: skipped {} for not being JSON; all else was taken", counted(*lines, "line"))]
+    SkippedLines { label: String, lines: u64 },
+    #[error("{}: {reader} reads a folder", path.display())]
+    NeedsFolder { path: PathBuf, reader: &'static str },
+    #[error("{}: it is INPUT itself", .0.display())]
+    OutputIsInput(PathBuf),
+    #[error("{}: the bank is empty", .0.display())]
+    EmptyBank(PathBuf),
+    #[error("{}: its inputs have several schemas", .0.display())]
+    SeveralSchemas(PathBuf),
+    /// `verify` has found damage, and has named each damaged file.
+    #[error("{}: {} found; nothing was changed", root.display(), counted(*faults, "fault"))]
+    Unsound { root: PathBuf, faults: u64 },
+}
+
+impl Error {
+    /// Whether whatever reads standard output has merely seen enough, as `head` does.
+    pub(super) fn is_closed_output(&self) -> bool {
+        match self {
+            Self::Output(error) | Self::Bank(bank::Error::Output(error)) => {
+                error.kind() == io::ErrorKind::BrokenPipe
+            }
+            _ => false,
+        }
+    }
+}
+
+/// Fails with a usage error.
+pub(super) fn usage<T>(message: impl Into<String>) -> Result<T> {
+    Err(Error::Usage(message.into()))
+}

@@ -1,0 +1,36 @@
+//! `schema`: prints the schema that would be used for INPUT.
+
+use std::path::Path;
+
+use super::console;
+use super::error::{Error, Result};
+use super::table_input::{TableInput, TableInputArgs};
+use crate::bank::{Input, StoredSchema};
+use crate::integrations;
+use crate::json::write;
+
+pub(super) fn run(args: &TableInputArgs) -> Result {
+    let schema = match args.open()? {
+        TableInput::Json(mut source) => source.schema()?,
+        TableInput::Folder(reader) => (reader.dialect.layout)().clone(),
+        TableInput::Bank(inputs) => shared_schema(&inputs, &args.input)?,
+    };
+    let mut text = String::new();
+    write::indented(&mut text, schema.plan.schema.root().node, "\n", "  ");
+    let lines = text.lines().map(|line| console::escape_controls(line) + "\n");
+    console::write_output(lines.collect::<String>())
+}
+
+/// The one schema that all the `inputs` of the bank at `root` have.
+fn shared_schema(inputs: &[Input], root: &Path) -> Result<StoredSchema> {
+    let Some((first, others)) = inputs.split_first() else {
+        return Err(Error::EmptyBank(root.into()));
+    };
+    let schema = integrations::layout_of(first)?;
+    for input in others {
+        if !integrations::layout_of(input)?.is_same(&schema) {
+            return Err(Error::SeveralSchemas(root.into()));
+        }
+    }
+    Ok(schema)
+}
