@@ -1,10 +1,13 @@
 //! What every layer above the converter needs of the file system: errors that name their file,
-//! and small private files that are replaced in one step.
+//! small private files that are replaced in one step, and syncs and locks that also work on a
+//! network share.
 
-use std::fs::{self, DirBuilder, File};
+use std::fs::{self, DirBuilder, File, TryLockError};
 use std::io::{self, Write};
-use std::os::unix::fs::DirBuilderExt;
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Component, Path, PathBuf};
+
+use rustix::io::Errno;
 
 /// An I/O error, with the file that it happened on.
 #[derive(Debug, thiserror::Error)]
@@ -58,6 +61,69 @@ pub(crate) fn create_folder(folder: &Path) -> Result<(), FileError> {
     DirBuilder::new().recursive(true).mode(0o700).create(folder).context("create", folder)
 }
 
+/// Puts the contents of `file` on the disk. Use this in place of [`File::sync_all`].
+pub(crate) fn sync(file: &File) -> io::Result<()> {
+    or_plain_sync(file.sync_all(), file)
+}
+
+/// On macOS a full sync is `F_FULLFSYNC`, which an SMB share refuses. A plain `fsync` is then the
+/// most that can be had.
+fn or_plain_sync(full_sync: io::Result<()>, file: &File) -> io::Result<()> {
+    match full_sync {
+        Err(error) if is_unsupported(&error) => Ok(rustix::fs::fsync(file)?),
+        result => result,
+    }
+}
+
+/// Whether `error` says that the file system does not do this at all, and not that it failed.
+pub(crate) fn is_unsupported(error: &io::Error) -> bool {
+    let refusals = [Errno::NOTSUP, Errno::OPNOTSUPP, Errno::NOTTY, Errno::INVAL, Errno::NOSYS];
+    Errno::from_io_error(error).is_some_and(|errno| refusals.contains(&errno))
+}
+
+/// Whether to wait for a lock that another holds.
+#[derive(Clone, Copy)]
+pub(crate) enum Blocking {
+    Yes,
+    No,
+}
+
+/// Takes an exclusive `flock`, and returns whether it did. On NFS, `file` must be open for writing.
+pub(crate) fn flock(file: &File, blocking: Blocking) -> io::Result<bool> {
+    let result = match blocking {
+        Blocking::Yes => file.lock().map_err(TryLockError::Error),
+        Blocking::No => file.try_lock(),
+    };
+    match result {
+        Ok(()) => Ok(true),
+        Err(TryLockError::WouldBlock) => Ok(false),
+        Err(TryLockError::Error(error)) => Err(error),
+    }
+}
+
+/// An exclusive lock on a folder, which is held until this is dropped.
+pub(crate) struct FolderLock {
+    _folder: File,
+    _file: File,
+}
+
+impl FolderLock {
+    /// Locks `folder` by way of the file `name` in it, which is created if need be: a network file
+    /// system cannot lock a folder itself. Gives `None` if the lock is held and it may not wait.
+    pub(crate) fn take(folder: &Path, name: &str, blocking: Blocking) -> io::Result<Option<Self>> {
+        // Version 0.2.0 locks only the folder, so that lock is taken too where there is one.
+        let folder_file = File::open(folder)?;
+        if matches!(flock(&folder_file, blocking), Ok(false)) {
+            return Ok(None);
+        }
+        let file = File::options().append(true).create(true).mode(0o600).open(folder.join(name))?;
+        if !flock(&file, blocking)? {
+            return Ok(None);
+        }
+        Ok(Some(Self { _folder: folder_file, _file: file }))
+    }
+}
+
 /// Whether a write must reach the disk before it returns.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Durability {
@@ -83,12 +149,12 @@ pub(crate) fn replace(
             draft.as_file().set_permissions(existing.permissions())?;
         }
         if durability == Durability::Synced {
-            draft.as_file().sync_all()?;
+            sync(draft.as_file())?;
         }
         draft.persist(path)?;
         if durability == Durability::Synced {
             // Not every file system can sync a folder.
-            let _ = File::open(folder)?.sync_all();
+            let _ = sync(&File::open(folder)?);
         }
         Ok(())
     };
@@ -116,6 +182,22 @@ pub(crate) fn names_in(folder: &Path) -> Vec<String> {
         .collect()
 }
 
+/// All the names in `folder` that are UTF-8. A missing folder has none, and unlike in [`entries`],
+/// any other failure is an error.
+pub(crate) fn all_names_in(folder: &Path) -> Result<Vec<String>, FileError> {
+    let entries = match fs::read_dir(folder) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
+        entries => entries.context("read", folder)?,
+    };
+    let mut names = Vec::new();
+    for entry in entries {
+        if let Ok(name) = entry.context("read", folder)?.file_name().into_string() {
+            names.push(name);
+        }
+    }
+    Ok(names)
+}
+
 /// `path` made absolute, with its symbolic links resolved as far as the path exists.
 pub(crate) fn canonical(path: &Path) -> PathBuf {
     let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
@@ -135,4 +217,21 @@ pub(crate) fn canonical(path: &Path) -> PathBuf {
         return resolved;
     }
     path
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_refused_full_sync_falls_back_and_a_failed_one_does_not() {
+        let file = tempfile::tempfile().unwrap();
+        for refusal in [Errno::NOTSUP, Errno::NOTTY, Errno::INVAL] {
+            or_plain_sync(Err(refusal.into()), &file).unwrap();
+        }
+        for failure in [Errno::IO, Errno::NOSPC] {
+            let error = or_plain_sync(Err(failure.into()), &file).unwrap_err();
+            assert_eq!(Errno::from_io_error(&error), Some(failure));
+        }
+    }
 }

@@ -2,13 +2,13 @@
 //! may have more sheets than a process may have open files.
 
 use std::fs::{self, DirBuilder, File, OpenOptions};
-use std::io::{self, ErrorKind};
+use std::io;
 use std::ops::Range;
 use std::os::unix::fs::{DirBuilderExt, FileExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
 use super::Result;
-use crate::files::Context;
+use crate::files::{self, Context};
 
 /// What is about to be done, for the tests that make it fail.
 #[derive(Clone, Copy, Debug)]
@@ -23,16 +23,17 @@ pub(super) enum Step<'a> {
     Other,
 }
 
+/// Does `work`, unless a test has it fail. `action` is a verb that completes "cannot …".
 fn step(
     what: Step<'_>,
-    doing: &'static str,
+    action: &'static str,
     path: &Path,
     work: impl FnOnce() -> io::Result<()>,
 ) -> Result {
     #[cfg(test)]
-    super::tests::faults::before(what, path).context(doing, path)?;
+    super::tests::faults::before(what, path).context(action, path)?;
     let _ = what;
-    Ok(work().context(doing, path)?)
+    Ok(work().context(action, path)?)
 }
 
 /// Opens for writing. What it creates is the user's alone.
@@ -42,11 +43,12 @@ pub(super) fn options() -> OpenOptions {
     options
 }
 
-fn parent(path: &Path) -> &Path {
-    path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."))
+/// The folder that holds `path`.
+pub(super) fn parent(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-/// Creates `folder` and those around it, for good.
+/// Creates `folder` and those around it, so that they survive a power cut.
 pub(super) fn create_folder(folder: &Path) -> Result {
     if folder.is_dir() {
         return Ok(());
@@ -81,20 +83,22 @@ pub(super) fn start_writing(path: &Path, span: Range<u64>) {
     let _ = (path, span);
 }
 
-/// Hands a file to the disk. On macOS it is safe only after the next [`sync`], which is far slower.
+/// Hands a file to the disk. On macOS it is safe there only after the next [`sync`], which is far
+/// slower and covers all that was handed over before it.
 pub(super) fn flush(path: &Path) -> Result {
     step(Step::Sync, "sync", path, || Ok(rustix::fs::fsync(File::open(path)?)?))
 }
 
 /// Puts a file's contents, or a folder's entries, on the disk.
 pub(super) fn sync(path: &Path) -> Result {
-    step(Step::Sync, "sync", path, || match File::open(path)?.sync_all() {
+    step(Step::Sync, "sync", path, || match files::sync(&File::open(path)?) {
         // Some network and user-space file systems have nothing to sync for a folder.
-        Err(error) if error.kind() == ErrorKind::InvalidInput && path.is_dir() => Ok(()),
+        Err(error) if files::is_unsupported(&error) && path.is_dir() => Ok(()),
         synced => synced,
     })
 }
 
+/// Cuts a file to `len` bytes, and syncs it.
 pub(super) fn cut(path: &Path, len: u64) -> Result {
     step(Step::Other, "cut", path, || options().open(path)?.set_len(len))?;
     sync(path)
@@ -107,17 +111,21 @@ pub(super) fn rename(from: &Path, to: &Path) -> Result {
 /// Removes a file, or a folder with all in it, if it is there.
 pub(super) fn remove(path: &Path) -> Result {
     let Ok(metadata) = path.symlink_metadata() else { return Ok(()) };
-    step(Step::Other, "remove", path, || match metadata.is_dir() {
-        true => fs::remove_dir_all(path),
-        false => fs::remove_file(path),
+    step(Step::Other, "remove", path, || {
+        if metadata.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) }
     })
 }
 
-/// Gives `path` these contents at one stroke, for good. The caller holds a lock that covers it.
+/// Gives `path` these contents at one stroke, so that they survive a power cut. The caller must
+/// hold a lock that covers the file, because the draft always has the same name.
 pub(super) fn replace(path: &Path, bytes: &[u8]) -> Result {
     let mut draft = PathBuf::from(path);
     draft.as_mut_os_string().push(".new");
-    let written = append(&draft, 0, bytes).and_then(|()| sync(&draft));
-    written.and_then(|()| rename(&draft, path)).inspect_err(|_| drop(remove(&draft)))?;
+    let replaced =
+        append(&draft, 0, bytes).and_then(|()| sync(&draft)).and_then(|()| rename(&draft, path));
+    if replaced.is_err() {
+        let _ = remove(&draft);
+    }
+    replaced?;
     sync(parent(path))
 }

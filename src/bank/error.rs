@@ -35,6 +35,12 @@ pub(crate) enum Error {
     /// A file of the bank is not as it was committed.
     #[error("{}: damaged: {how}", path.display())]
     Damaged { path: PathBuf, how: String },
+    /// `.inputs` is missing or older than the folders. Readers are not misled by that.
+    #[error("{}: out of date: {how}", path.display())]
+    OutdatedList { path: PathBuf, how: String },
+    /// The folder of a removed input is there again, as after a restore. Readers pass over it.
+    #[error("{}: this input was forgotten, but its files are there again", .0.display())]
+    RemovedButPresent(PathBuf),
     /// The note of how far a folder of sources has been read is damaged. No value is lost.
     #[error("{}: damaged: its checksum is wrong", .0.display())]
     DamagedReading(PathBuf),

@@ -1,18 +1,21 @@
 //! One input, as its last commit has it.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Read};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use super::rebuild::{Cursor, Rebuilder};
 use super::state::{self, COMMIT, Commit, Extent, RESIDUE, State, VALUES};
 use super::{Bank, StoredSchema, names, read_if_present};
 use super::{Error, Result};
-use crate::bank::rebuild::{Cursor, Rebuilder};
-use crate::files::Context;
+use crate::files::{self, Context};
 use crate::json::{Node, Tape};
 use crate::mtsv::file::SheetFile;
+
+/// A checksum is computed in pieces of this size, which fit a core's cache.
+const CHECKSUM_CHUNK_BYTES: u64 = 128 << 10;
 
 pub(crate) struct Input {
     pub(crate) name: String,
@@ -32,74 +35,104 @@ pub(crate) struct Sheet {
     pub(crate) file: SheetFile,
 }
 
+/// A committed file as it is on the disk now.
+pub(super) struct Located {
+    pub(super) path: PathBuf,
+    /// This is at least the committed length.
+    pub(super) size: u64,
+}
+
+/// The contents of the two files that say what an input holds. Each is `None` if it is missing.
+#[derive(PartialEq)]
+struct CommitFiles {
+    count: Option<Vec<u8>>,
+    commit: Option<Vec<u8>>,
+}
+
 impl Input {
-    /// An input with no values, if there is nothing in its folder.
+    /// Reads the last commit of the input `name`. It has no values if its folder is missing or empty.
     pub(super) fn at(bank: &Bank, name: &str) -> Result<Self> {
         let folder = bank.root.join(name);
-        let mut last = None;
+        let mut read_before = None;
         loop {
-            let seen =
-                (read_if_present(&folder.join(VALUES))?, read_if_present(&folder.join(COMMIT))?);
-            let (name, root, state) = (name.into(), bank.root.clone(), State::default());
-            let has_count = seen.0.is_some();
-            let input = Self { name, folder: folder.clone(), root, state, has_count, noted: None };
-            match input.settle(seen.0.as_deref(), seen.1.as_deref()) {
-                // A writer may have come between the two reads. Damage stays as it is.
-                Err(_) if last.as_ref() != Some(&seen) => last = Some(seen),
-                settled => return settled,
+            let files = CommitFiles {
+                count: read_if_present(&folder.join(VALUES))?,
+                commit: read_if_present(&folder.join(COMMIT))?,
+            };
+            let empty = Self {
+                name: name.into(),
+                folder: folder.clone(),
+                root: bank.root.clone(),
+                state: State::default(),
+                has_count: files.count.is_some(),
+                noted: None,
+            };
+            match empty.with_state_of(&files) {
+                // A writer may have come between the two reads. Damage reads the same twice.
+                Err(_) if read_before.as_ref() != Some(&files) => read_before = Some(files),
+                result => return result,
             }
         }
     }
 
-    fn settle(mut self, count: Option<&[u8]>, commit: Option<&[u8]>) -> Result<Self> {
-        let values = count.map_or(Some(0), state::count);
-        let values = values.ok_or_else(|| self.damaged(VALUES, "it holds no count"))?;
-        match commit.map(Commit::parse) {
-            Some(None) => return Err(self.damaged(COMMIT, "its checksum is wrong")),
-            Some(Some(Commit { noted, before, after })) => {
-                if values < noted {
-                    let how = if self.has_count { "it says fewer" } else { "it is missing" };
-                    return Err(
-                        self.damaged(VALUES, &format!("{noted} values were stored, and {how}"))
-                    );
-                }
-                self.noted = Some(noted);
-                self.state =
-                    if values == after.values || noted == after.values { after } else { before };
+    /// Takes the one of the two states in `.commit` that `.values` picks.
+    fn with_state_of(mut self, files: &CommitFiles) -> Result<Self> {
+        let values = match &files.count {
+            Some(text) => {
+                state::count(text).ok_or_else(|| self.damaged(VALUES, "it holds no count"))?
             }
-            None if values > 0 && self.folder.join(RESIDUE).exists() => {
-                return Err(self.damaged(COMMIT, "it is missing"));
+            None => 0,
+        };
+        if let Some(text) = &files.commit {
+            let Some(Commit { noted, before, after }) = Commit::parse(text) else {
+                return Err(self.damaged(COMMIT, "its checksum is wrong"));
+            };
+            if values < noted {
+                let how = if self.has_count { "it says fewer" } else { "it is missing" };
+                return Err(self.damaged(VALUES, &format!("{noted} values were stored, and {how}")));
             }
-            None => {}
+            self.noted = Some(noted);
+            let is_committed = values == after.values || noted == after.values;
+            self.state = if is_committed { after } else { before };
+        } else if values > 0 && self.folder.join(RESIDUE).exists() {
+            // Only the Python package stores without a `.commit`, and it writes no residue.
+            return Err(self.damaged(COMMIT, "it is missing"));
         }
         if values > self.state.values {
-            self.survey(values)?;
+            self.add_python_values(values)?;
         }
         Ok(self)
     }
 
-    /// Finds where the committed records end, for `values` of which the reference stored the last.
-    fn survey(&mut self, values: u64) -> Result {
-        let mut has_last = false;
+    /// Extends the state to `values`, the last of which the Python package stored. It records no
+    /// lengths, so the end of the committed records is looked for in each sheet.
+    fn add_python_values(&mut self, values: u64) -> Result {
+        let mut has_last_value = false;
         for (place, file) in self.sheet_files()? {
             let path = self.folder.join(&file);
-            let mut measure = || {
-                let sheet = SheetFile::open(&path, path.metadata()?.len())?;
-                let len = if sheet.heading.is_empty() { 0 } else { sheet.seek(values)? };
-                has_last |= place == 0 && sheet.seek(values - 1)? < len;
-                io::Result::Ok((len > sheet.heading.len() as u64).then_some(len))
-            };
-            let Some(len) = measure().context("read", &path)? else { continue };
+            let size = path.metadata().context("read", &path)?.len();
+            let sheet = SheetFile::open(&path, size).context("read", &path)?;
+            if sheet.heading.is_empty() {
+                continue;
+            }
+            let len = sheet.seek(values).context("read", &path)?;
+            if place == 0 {
+                has_last_value = sheet.seek(values - 1).context("read", &path)? < len;
+            }
+            if len <= sheet.heading.len() as u64 {
+                continue;
+            }
             let grown = Extent { file, len, crc: None };
-            match self.state.files.iter_mut().find(|it| names::place_of(&it.file) == Some(place)) {
+            let files = &mut self.state.files;
+            match files.iter_mut().find(|extent| names::place_of(&extent.file) == Some(place)) {
                 Some(known) if known.len >= len => {}
                 Some(known) => *known = grown,
-                None => self.state.files.push(grown),
+                None => files.push(grown),
             }
         }
-        if !has_last {
-            let root = self.sheet_files()?.remove(&0).unwrap_or("the first sheet".into());
-            let how = format!("it counts {values} values, and {root} lacks the last of them");
+        if !has_last_value {
+            let first = self.sheet_files()?.remove(&0).unwrap_or("the first sheet".into());
+            let how = format!("it counts {values} values, and {first} lacks the last of them");
             return Err(self.damaged(VALUES, &how));
         }
         self.state.inexact.push(self.state.values..values);
@@ -114,15 +147,9 @@ impl Input {
         Ok(files.into_iter().filter_map(|file| Some((names::place_of(&file)?, file))).collect())
     }
 
+    /// The names of all the files in its folder, committed or not.
     pub(super) fn file_names(&self) -> Result<Vec<String>> {
-        match fs::read_dir(&self.folder) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
-            entries => {
-                let entries = entries.and_then(Iterator::collect::<io::Result<Vec<_>>>);
-                let entries = entries.context("read", &self.folder)?.into_iter();
-                Ok(entries.filter_map(|entry| entry.file_name().into_string().ok()).collect())
-            }
-        }
+        Ok(files::all_names_in(&self.folder)?)
     }
 
     pub(super) fn damaged(&self, file: &str, how: &str) -> Error {
@@ -151,7 +178,7 @@ impl Input {
         self.state.misfits
     }
 
-    /// The values that the reference stored, which come back only as far as their sheets allow.
+    /// The values that the Python package stored. They come back only as far as the sheets allow.
     pub(crate) fn inexact(&self) -> &[Range<u64>] {
         &self.state.inexact
     }
@@ -165,14 +192,14 @@ impl Input {
         T::deserialize(&self.state.bookmark).ok()
     }
 
-    /// `None` if it has no values, or only the reference's.
+    /// Its schema, or `None` if it has no values or only the Python package's.
     pub(crate) fn layout(&self) -> Result<Option<StoredSchema>> {
         let load = |id: &String| StoredSchema::load(&self.root, id, self.state.inferred);
         self.state.schema.as_ref().map(load).transpose()
     }
 
-    /// Where a committed file is now, and its size, which is at least the committed one.
-    pub(super) fn locate(&self, extent: &Extent) -> Result<(PathBuf, u64)> {
+    /// Finds a committed file. A sheet is known by its place, so the rest of its name may change.
+    pub(super) fn locate(&self, extent: &Extent) -> Result<Located> {
         let mut path = self.folder.join(&extent.file);
         let mut metadata = path.metadata();
         if metadata.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::NotFound) {
@@ -186,11 +213,11 @@ impl Input {
             let how = format_args!("it was cut from {} bytes to {size}", extent.len);
             return Err(Error::damaged(&path, how));
         }
-        Ok((path, size))
+        Ok(Located { path, size })
     }
 
     fn open(&self, extent: &Extent) -> Result<(PathBuf, SheetFile)> {
-        let (path, _) = self.locate(extent)?;
+        let path = self.locate(extent)?.path;
         let file = SheetFile::open(&path, extent.len).context("read", &path)?;
         if file.heading.is_empty() {
             return Err(Error::damaged(&path, "it does not open as a sheet"));
@@ -203,15 +230,19 @@ impl Input {
         &self,
         wanted: impl Fn(usize) -> bool,
     ) -> impl Iterator<Item = Result<Sheet>> {
-        let placed =
-            self.state.files.iter().filter_map(|it| Some((names::place_of(&it.file)?, it)));
-        let sorted: BTreeMap<_, _> = placed.filter(|(place, _)| wanted(*place)).collect();
-        (sorted.into_iter()).map(|(place, extent)| {
-            self.open(extent).map(|(path, file)| Sheet { place, path, file })
+        let mut by_place = BTreeMap::new();
+        for extent in &self.state.files {
+            if let Some(place) = names::place_of(&extent.file).filter(|&place| wanted(place)) {
+                by_place.insert(place, extent);
+            }
+        }
+        by_place.into_iter().map(|(place, extent)| {
+            let (path, file) = self.open(extent)?;
+            Ok(Sheet { place, path, file })
         })
     }
 
-    /// Each record of the first sheet, cut into fields.
+    /// Gives `each` every record of the first sheet, cut into fields.
     pub(crate) fn root_records(&self, mut each: impl FnMut(&[&str])) -> Result {
         let Some(Sheet { path, file, .. }) = self.sheets(|place| place == 0).next().transpose()?
         else {
@@ -220,30 +251,35 @@ impl Input {
         let span = file.span(&(0..u64::MAX), 0).context("read", &path)?;
         let mut cursor = Cursor::new(path, span, 1);
         for position in 0..self.values() {
-            let records = cursor.records_of(position)?.split_terminator('\n');
-            records.for_each(|record| each(&record.split('\t').collect::<Vec<_>>()));
+            for record in cursor.records_of(position)?.split_terminator('\n') {
+                each(&record.split('\t').collect::<Vec<_>>());
+            }
         }
         Ok(())
     }
 
     /// Refuses the input if a checksum is wrong.
     pub(crate) fn check(&self) -> Result {
-        self.state.files.iter().try_for_each(|it| checksum(&self.locate(it)?.0, it).map(drop))
+        for extent in &self.state.files {
+            checksum(&self.locate(extent)?.path, extent)?;
+        }
+        Ok(())
     }
 
     /// Gives `each` the values at `positions`, parsed, for as long as it returns `true`.
     pub(crate) fn each_value(
         &self,
-        layout: &StoredSchema,
+        schema: &StoredSchema,
         positions: Range<u64>,
         mut each: impl FnMut(u64, Node<'_>) -> Result<bool>,
     ) -> Result {
-        let mut rebuilder = self.rebuild(layout, positions)?;
-        let (mut text, mut tape) = (String::new(), Tape::default());
+        let mut rebuilder = self.rebuild(schema, positions)?;
+        let mut text = String::new();
+        let mut tape = Tape::default();
         while let Some(position) = rebuilder.next_into(&mut text)? {
-            let how =
-                |_| Error::damaged(&self.folder, format_args!("value {position} is not JSON"));
-            tape.parse(text.as_bytes()).map_err(how)?;
+            if tape.parse(text.as_bytes()).is_err() {
+                return Err(Error::damaged(&self.folder, format!("value {position} is not JSON")));
+            }
             if !each(position, tape.root())? {
                 break;
             }
@@ -251,34 +287,43 @@ impl Input {
         Ok(())
     }
 
-    /// The values at `positions`. `layout` is [`Input::layout`], or that of the reference.
+    /// Reads back the values at `positions`. `schema` is [`Input::layout`], or if there is none, the
+    /// one that the Python package used.
     pub(crate) fn rebuild(
         &self,
-        layout: &StoredSchema,
+        schema: &StoredSchema,
         positions: Range<u64>,
     ) -> Result<Rebuilder> {
         let positions = positions.start..positions.end.min(self.values());
-        let (mut sheets, mut residue) = (Vec::new(), None);
-        for extent in self.state.files.iter().filter(|_| !positions.is_empty()) {
+        let mut rebuilder = Rebuilder {
+            plan: schema.plan.clone(),
+            folder: self.folder.clone(),
+            sheets: BTreeMap::new(),
+            residue: None,
+            positions: positions.clone(),
+            inexact: self.inexact().into(),
+        };
+        if positions.is_empty() {
+            return Ok(rebuilder);
+        }
+        for extent in &self.state.files {
             let (path, file) = self.open(extent)?;
             let span = file.span(&positions, self.values()).context("read", &path)?;
             let cursor = Cursor::new(path, span, self.state.files.len());
-            match names::place_of(&extent.file) {
-                Some(place) => sheets.push((place, cursor)),
-                None => residue = Some(cursor),
+            if let Some(place) = names::place_of(&extent.file) {
+                rebuilder.sheets.insert(place, cursor);
+            } else {
+                rebuilder.residue = Some(cursor);
             }
         }
-        sheets.sort_by_key(|(place, _)| *place);
-        let (plan, folder, inexact) =
-            (layout.plan.clone(), self.folder.clone(), self.inexact().into());
-        Ok(Rebuilder { plan, folder, sheets, residue, positions, inexact })
+        Ok(rebuilder)
     }
 }
 
-/// The checksum of the committed part of a file. It is refused if it has another.
+/// The checksum of the committed part of a file. It fails if the commit recorded another.
 pub(super) fn checksum(path: &Path, extent: &Extent) -> Result<u32> {
     let mut file = File::open(path).context("read", path)?.take(extent.len);
-    let mut chunk = vec![0; extent.len.min(128 << 10) as usize];
+    let mut chunk = vec![0; extent.len.min(CHECKSUM_CHUNK_BYTES) as usize];
     let mut hasher = crc32fast::Hasher::new();
     while let count @ 1.. = file.read(&mut chunk).context("read", path)? {
         hasher.update(&chunk[..count]);

@@ -1,22 +1,25 @@
-//! The data bank: a folder of inputs, each a folder of sheets that only grow. `docs/bank.md` has
-//! the format.
+//! The data bank: a folder of inputs, each a folder of sheets that only grow. `docs/bank.md`
+//! describes the files and the commit.
 //!
-//! A [`Bank`] reads, and takes no lock: an [`Input`] is what one commit holds. A [`Writer`] holds
-//! the lock, and stores the values of a [`Source`] under a [`StoredSchema`]. Every change that it makes
-//! goes through `disk`, where tests make it fail.
+//! A [`Bank`] reads, and takes no lock. It hands out [`Input`]s, each of which is what one commit
+//! holds. A [`Writer`] holds the lock, and stores the values of a [`Source`] under a
+//! [`StoredSchema`]. Every change that it makes goes through `disk`, where tests make it fail.
 
 mod append;
 mod disk;
 mod error;
 mod input;
 mod json_file;
+mod listing;
 mod lock;
 pub(crate) mod names;
 mod portion;
 pub(crate) mod rebuild;
 mod recover;
+mod removal;
 mod remove;
 pub(crate) mod requests;
+mod scan;
 mod state;
 mod store;
 mod stored_schema;
@@ -31,25 +34,31 @@ use std::time::SystemTime;
 use std::{fs, io};
 
 use serde::de::DeserializeOwned;
+use walkdir::WalkDir;
 
+/// What one store added.
+pub(crate) use crate::convert::pipeline::Totals as Stored;
 use crate::files::Context;
-use crate::json::write::quoted;
 pub(crate) use error::{Error, Result};
 pub(crate) use input::Input;
 pub(crate) use json_file::JsonFile;
 pub(crate) use lock::LockWait;
 pub(crate) use portion::Portion;
-pub(crate) use store::{OnRefusal, Source, Stored};
+use state::VALUES;
+pub(crate) use store::{OnRefusal, Source};
 pub(crate) use stored_schema::StoredSchema;
 pub(crate) use writer::Writer;
 
 const LOCK: &str = ".lock";
 const FORMAT: &str = ".format";
 const INPUTS: &str = ".inputs";
-/// How far the reader of a whole folder of sources has come.
+/// Says how far the reader of a whole folder of sources has come.
 const READING: &str = ".reading";
+/// The Python package's count of the lines that it has read.
+const LINES_READ: &str = ".read";
+/// The start of the one line of `.format`, which the version follows.
 const FORMAT_NAME: &str = "living-memory bank ";
-const FORMAT_VERSION: u32 = 1;
+const FORMAT_VERSION: u64 = 1;
 
 /// A bank, which need not exist yet.
 #[derive(Clone, Debug)]
@@ -58,39 +67,40 @@ pub(crate) struct Bank {
 }
 
 impl Bank {
-    /// Whether `folder` has been made a bank.
+    /// Whether `folder` has been made a bank. The empty `.lock` is the usual sign, but backup tools
+    /// tend to skip it.
     pub(crate) fn is_at(folder: &Path) -> bool {
-        folder.join(LOCK).exists()
+        folder.join(LOCK).exists() || Self::was_stored_at(folder)
     }
 
-    /// Refuses a folder that holds something else, and a bank of a newer format.
+    /// Whether anything was ever stored in a bank at `folder`. Unlike [`Bank::is_at`], this is not
+    /// misled by another program's `.lock`.
+    pub(crate) fn was_stored_at(folder: &Path) -> bool {
+        let contents = |name: &str| {
+            let path = folder.join(name);
+            if path.is_file() { fs::read(path).ok() } else { None }
+        };
+        if contents(FORMAT).is_some_and(|text| text.starts_with(FORMAT_NAME.as_bytes())) {
+            return true;
+        }
+        // The Python package wrote no `.format`, and called each input DATE/SESSION.
+        let has_list = folder.join(INPUTS).is_file();
+        if has_list && folder.join(LOCK).exists() {
+            return true;
+        }
+        let has_count = contents(LINES_READ).is_some_and(|text| state::count(&text).is_some());
+        let mut entries = WalkDir::new(folder).min_depth(2).max_depth(3).into_iter().flatten();
+        (has_list || has_count) && entries.any(|entry| entry.file_name() == VALUES)
+    }
+
+    /// Opens the bank at `root`, which may also be an empty folder or nothing yet. A folder that
+    /// holds something else is refused, and so is a bank of a newer format.
     pub(crate) fn open(root: &Path) -> Result<Self> {
-        let bank = Self { root: root.into() };
         if !Self::is_at(root) {
-            match fs::read_dir(root) {
-                Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(bank),
-                Err(_) if root.is_file() => {
-                    return Err(Error::NotAFolder(root.into()));
-                }
-                entries => {
-                    let mut names =
-                        entries.context("read", root)?.flatten().map(|it| it.file_name());
-                    // A writer may have begun since the first look.
-                    if names.any(|it| !it.as_encoded_bytes().starts_with(b"."))
-                        && !Self::is_at(root)
-                    {
-                        return Err(Error::NotABank(root.into()));
-                    }
-                }
-            }
+            refuse_other_contents(root)?;
         }
-        let path = root.join(FORMAT);
-        let Some(text) = read_if_present(&path)? else { return Ok(bank) };
-        match text.strip_prefix(FORMAT_NAME.as_bytes()).and_then(state::count) {
-            Some(version) if version == u64::from(FORMAT_VERSION) => Ok(bank),
-            Some(version @ 1..) => Err(Error::NewerFormat { path, version }),
-            _ => Err(Error::damaged(&path, "it names no format")),
-        }
+        check_format(root)?;
+        Ok(Self { root: root.into() })
     }
 
     /// Opens a bank that must exist.
@@ -102,69 +112,100 @@ impl Bank {
         Ok(bank)
     }
 
-    /// The names in `.inputs`, in the order first stored.
+    /// The names of the inputs, in the order first stored. They are right even if `.inputs` is
+    /// missing or older than the folders; `listing` says how.
     pub(crate) fn names(&self) -> Result<Vec<String>> {
-        let path = self.root.join(INPUTS);
-        let text = String::from_utf8(read_if_present(&path)?.unwrap_or_default());
-        let text = text.map_err(|_| Error::damaged(&path, "it is not UTF-8"))?;
-        let name = |line: &str| match line.strip_suffix('\n') {
-            Some(name) if names::fault(name).is_none() => Ok(name.into()),
-            _ => Err(Error::damaged(&path, format_args!("{} is no name", quoted(line)))),
-        };
-        text.split_inclusive('\n').map(name).collect()
+        listing::reconcile(self, listing::read(self)?)
     }
 
-    /// The last commit of one of [`Bank::names`].
+    /// The last commit of one of [`Bank::names`]. For any other name it is an input without values.
     pub(crate) fn listed(&self, name: &str) -> Result<Input> {
         let input = Input::at(self, name)?;
-        if !input.has_count && self.names()?.iter().any(|listed| listed == name) {
-            // It was being stored for the first time, or it is lost.
+        if !input.has_count && self.has_input(name)? {
+            // Either its first store has just listed it, or its `.values` is lost.
             return Input::at(self, name)?.counted();
         }
         Ok(input)
     }
 
-    /// The last commit of the input that a person named.
+    /// The last commit of the input that a person named, which must have values.
     pub(crate) fn input(&self, name: &str) -> Result<Input> {
-        let is_listed = self.names()?.iter().any(|listed| listed == name);
-        let input = is_listed.then(|| self.listed(name)).transpose()?;
-        input
-            .filter(Input::exists)
-            .ok_or_else(|| Error::NoInput { root: self.root.clone(), name: name.into() })
+        if self.has_input(name)? {
+            let input = self.listed(name)?;
+            if input.exists() {
+                return Ok(input);
+            }
+        }
+        Err(Error::NoInput { root: self.root.clone(), name: name.into() })
     }
 
-    /// How many values an input has, at the cost of one small read. 0 if that cannot be told.
-    fn count(&self, name: &str) -> u64 {
-        let text = fs::read(self.root.join(name).join(state::VALUES));
-        text.ok().and_then(|text| state::count(&text)).unwrap_or(0)
+    fn has_input(&self, name: &str) -> Result<bool> {
+        Ok(self.names()?.iter().any(|listed| listed == name))
     }
 
-    /// Differs after each commit of an input, at the cost of one `stat`. Empty if it has none.
+    /// A text that differs after each commit of an input, at the cost of one `stat`. It is empty if
+    /// the input has had no commit.
     pub(crate) fn stamp_of(&self, name: &str) -> String {
-        let stamp = |it: fs::Metadata| format!("{} {}.{}", it.ino(), it.ctime(), it.ctime_nsec());
-        self.root.join(name).join(state::VALUES).metadata().map(stamp).unwrap_or_default()
+        file_stamp(&self.root.join(name).join(VALUES))
     }
 
     /// When an input was last committed.
     pub(crate) fn time_of(&self, name: &str) -> Option<SystemTime> {
-        self.root.join(name).join(state::VALUES).metadata().ok()?.modified().ok()
+        self.root.join(name).join(VALUES).metadata().ok()?.modified().ok()
     }
 
     /// What [`Writer::save_reading`] saved last.
     pub(crate) fn reading<T: DeserializeOwned>(&self) -> Result<Option<T>> {
         let path = self.root.join(READING);
-        let unsealed =
-            |text: Vec<u8>| state::unseal(&text).ok_or_else(|| Error::DamagedReading(path.clone()));
-        read_if_present(&path)?.map(unsealed).transpose()
+        let Some(text) = read_if_present(&path)? else { return Ok(None) };
+        state::unseal(&text).map(Some).ok_or(Error::DamagedReading(path))
     }
 
-    /// Differs after each commit or removal, so that a cache can tell in one step that it is
-    /// current. `None` while one is under way.
+    /// A text that differs after each commit, removal or restore, so that a cache can tell in one
+    /// step that it is current. It is `None` if that cannot be told, as while a commit is under way.
     pub(crate) fn stamp(&self) -> Option<String> {
-        lock::stamp(&self.root.join(LOCK))
+        let Ok(lock) = self.root.join(LOCK).metadata() else {
+            return if Self::was_stored_at(&self.root) { None } else { Some(String::new()) };
+        };
+        Some(format!("{} {}", lock::stamp(&lock)?, file_stamp(&self.root.join(INPUTS))))
     }
 }
 
+/// Refuses a `root` that is no bank, unless it is missing or has nothing but hidden files.
+fn refuse_other_contents(root: &Path) -> Result {
+    let entries = match fs::read_dir(root) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(()),
+        Err(_) if root.is_file() => return Err(Error::NotAFolder(root.into())),
+        entries => entries.context("read", root)?,
+    };
+    let has_other_files =
+        entries.flatten().any(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
+    // A writer may have made the bank since the caller looked.
+    if has_other_files && !Bank::is_at(root) {
+        return Err(Error::NotABank(root.into()));
+    }
+    Ok(())
+}
+
+fn check_format(root: &Path) -> Result {
+    let path = root.join(FORMAT);
+    let Some(text) = read_if_present(&path)? else { return Ok(()) };
+    match text.strip_prefix(FORMAT_NAME.as_bytes()).and_then(state::count) {
+        Some(FORMAT_VERSION) => Ok(()),
+        Some(version) if version > FORMAT_VERSION => Err(Error::NewerFormat { path, version }),
+        _ => Err(Error::damaged(&path, "it names no format")),
+    }
+}
+
+/// A text that differs once the file has been changed or replaced. It is empty if there is none.
+fn file_stamp(path: &Path) -> String {
+    match path.metadata() {
+        Ok(file) => format!("{} {}.{}", file.ino(), file.ctime(), file.ctime_nsec()),
+        Err(_) => String::new(),
+    }
+}
+
+/// The contents of a file, or `None` if there is no such file.
 pub(crate) fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>> {
     Ok(crate::files::read_if_present(path)?)
 }

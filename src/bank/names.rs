@@ -9,39 +9,45 @@ use super::{Error, Result};
 use crate::json::write::quoted;
 use crate::layout::Plan;
 
-/// The longest name of a file, in bytes.
-const LONGEST: usize = 255;
+/// The longest name that common file systems allow for a file, in bytes.
+const MAX_FILE_NAME: usize = 255;
+/// The longest name of an input. It leaves room in a path for the bank and for a sheet's file.
+const MAX_INPUT_NAME: usize = 2 * MAX_FILE_NAME;
 const EXTENSION: &str = ".mtsv";
 
 /// Why `name` cannot be an input's.
 pub(crate) fn fault(name: &str) -> Option<&'static str> {
-    if name.len() > 2 * LONGEST {
+    if name.len() > MAX_INPUT_NAME {
         return Some("it is longer than 510 bytes");
     }
     name.split('/').find_map(|part| match part {
         "" => Some("a part of it is empty"),
         _ if part.starts_with('.') => Some("a part of it begins with a dot"),
         _ if part.contains(char::is_control) => Some("it holds a control character"),
-        _ if part.len() > LONGEST => Some("a part of it is longer than 255 bytes"),
+        _ if part.len() > MAX_FILE_NAME => Some("a part of it is longer than 255 bytes"),
         _ => None,
     })
 }
 
 /// `text` as a file system that ignores letter case and Unicode form sees it.
 pub(crate) fn folded(text: &str) -> String {
-    match text.is_ascii() {
-        true => text.to_ascii_lowercase(),
-        false => {
-            text.nfd().flat_map(char::to_uppercase).flat_map(char::to_lowercase).nfd().collect()
-        }
+    if text.is_ascii() {
+        return text.to_ascii_lowercase();
     }
+    text.nfd().flat_map(char::to_uppercase).flat_map(char::to_lowercase).nfd().collect()
 }
 
 /// Refuses a name that cannot be an input's in the bank at `root`, beside those `held`.
 pub(crate) fn check(name: &str, held: &[String], root: &Path) -> Result {
-    let is_new = !held.iter().any(|other| other == name);
-    let why = fault(name).map(String::from).or_else(|| is_new.then(|| clash(name, held))?);
-    why.map_or(Ok(()), |why| Err(Error::BadName { root: root.into(), name: name.into(), why }))
+    let why = match fault(name) {
+        Some(why) => Some(why.into()),
+        None if held.iter().any(|other| other == name) => None,
+        None => clash(name, held),
+    };
+    match why {
+        Some(why) => Err(Error::BadName { root: root.into(), name: name.into(), why }),
+        None => Ok(()),
+    }
 }
 
 /// Why the new `name` cannot stand beside those `held`.
@@ -69,7 +75,7 @@ pub(super) fn sheet_file(plan: &Plan, place: usize) -> String {
     let width = plan.given.saturating_sub(1).to_string().len();
     let safe = plan.tables[place].name.replace(|char: char| char == '/' || char.is_control(), "_");
     let mut name = format!("{place:0width$} {safe}");
-    while name.len() > LONGEST - EXTENSION.len() {
+    while name.len() > MAX_FILE_NAME - EXTENSION.len() {
         name.pop();
     }
     name + EXTENSION
@@ -78,5 +84,8 @@ pub(super) fn sheet_file(plan: &Plan, place: usize) -> String {
 /// The place of the sheet in a file of this name.
 pub(super) fn place_of(file: &str) -> Option<usize> {
     let (digits, _) = file.strip_suffix(EXTENSION)?.split_once(' ')?;
-    digits.bytes().all(|byte| byte.is_ascii_digit()).then(|| digits.parse().ok())?
+    if !digits.bytes().all(|byte| byte.is_ascii_digit()) {
+        return None;
+    }
+    digits.parse().ok()
 }

@@ -1,70 +1,97 @@
-//! Removing inputs: the one way in which stored bytes go.
+//! Removing inputs, which is the one way in which stored bytes go.
 
-use serde::{Deserialize, Serialize};
+use foldhash::HashSet;
 
-use super::{Bank, Writer, disk, names, read_if_present, state};
-use super::{Error, Result};
+use super::removal::{RECEIPTS, REMOVING, Removal, TOMBSTONES, receipt_name, tombstone_key};
+use super::{Result, Writer, disk, scan, state};
+use crate::files;
 
-/// Says what is being removed, until it is gone.
-const REMOVING: &str = ".removing";
+/// The folder of an input is renamed to this before it is emptied, so that it goes at one stroke.
 const TRASH: &str = ".trash";
-const TOMBSTONES: &str = ".forgotten";
-
-#[derive(Default, Serialize, Deserialize)]
-pub(super) struct Removal {
-    pub(super) inputs: Vec<String>,
-    tombstones: Vec<String>,
-}
-
-impl Bank {
-    /// Whether a removal left the tombstone `key`.
-    pub(crate) fn is_forgotten(&self, key: &str) -> bool {
-        self.root.join(TOMBSTONES).join(key).exists()
-    }
-
-    pub(super) fn removal(&self) -> Result<Option<Removal>> {
-        let path = self.root.join(REMOVING);
-        let Some(text) = read_if_present(&path)? else { return Ok(None) };
-        let is_sound = |it: &Removal| {
-            it.inputs.iter().chain(&it.tombstones).all(|it| names::fault(it).is_none())
-        };
-        let removal = state::unseal(&text).filter(is_sound);
-        removal.map(Some).ok_or_else(|| Error::DamagedRemoval(path.clone()))
-    }
-}
 
 impl Writer {
-    /// Deletes `inputs`, and leaves `tombstones` for readers that must not store them again. Once
-    /// it has begun, the next writer finishes it.
+    /// The name of every input that has any bytes on disk, whether or not it is listed or committed.
+    /// A first store that was killed leaves one that is neither.
+    #[cfg_attr(not(test), allow(dead_code))]
+    pub(crate) fn folders_of_inputs(&self) -> Result<Vec<String>> {
+        let mut names = self.names.clone();
+        names.extend(scan::unlisted(&self.root, &self.names).inputs);
+        Ok(names)
+    }
+
+    /// Deletes `inputs`, which may be any of [`Writer::folders_of_inputs`], and leaves `tombstones`.
+    /// From then on, no input named `GROUP/KEY` counts or can be stored if `KEY` has a tombstone.
+    /// Once the removal has begun, the next writer finishes it.
     pub(crate) fn remove(&mut self, inputs: Vec<String>, tombstones: Vec<String>) -> Result {
         disk::replace(&self.root.join(REMOVING), &state::seal(&Removal { inputs, tombstones }))?;
         self.finish_removal()
     }
 
+    /// Does what `.removing` says, if there is one. Each step can be done twice.
     pub(super) fn finish_removal(&mut self) -> Result {
         let Some(Removal { inputs, tombstones }) = self.removal()? else { return Ok(()) };
-        self.lock.touch(true);
-        for key in &tombstones {
-            let folder = self.root.join(TOMBSTONES);
-            disk::create_folder(&folder)?;
-            disk::append(&folder.join(key), 0, b"")?;
-            disk::sync(&folder)?;
-        }
-        self.set_names(self.names.iter().filter(|name| !inputs.contains(name)).cloned().collect())?;
-        let trash = self.root.join(TRASH);
+        self.lock.mark_changing();
+        self.create_empty_files(TOMBSTONES, &tombstones)?;
+        let receipts: Vec<String> = inputs
+            .iter()
+            .filter(|name| !self.is_forgotten(tombstone_key(name)))
+            .map(|name| receipt_name(name))
+            .collect();
+        self.create_empty_files(RECEIPTS, &receipts)?;
+
+        let removed: HashSet<&String> = inputs.iter().collect();
+        let kept = self.names.iter().filter(|name| !removed.contains(name)).cloned().collect();
+        self.set_names(kept)?;
+
+        let unlisted = scan::unlisted(&self.root, &self.names);
+        let mut others = self.names.clone();
+        others.extend(unlisted.inputs.into_iter().filter(|name| !removed.contains(name)));
         for name in &inputs {
-            disk::remove(&trash)?;
-            let folder = self.root.join(name);
-            if let Some(around) = folder.parent().filter(|_| folder.exists()) {
-                disk::rename(&folder, &trash)?;
-                disk::sync(around)?;
-            }
-            self.prune(name);
+            self.delete_folder(name, &others)?;
         }
-        disk::remove(&trash)?;
+        // A store that was killed before its first write has left only the name.
+        for name in &unlisted.empty {
+            if self.is_forgotten(tombstone_key(name)) {
+                self.prune(name);
+            }
+        }
+        disk::remove(&self.root.join(TRASH))?;
         disk::sync(&self.root)?;
         disk::remove(&self.root.join(REMOVING))?;
-        self.lock.touch(false);
+        self.lock.mark_changed();
         disk::sync(&self.root)
+    }
+
+    fn create_empty_files(&self, folder: &str, files: &[String]) -> Result {
+        if files.is_empty() {
+            return Ok(());
+        }
+        let folder = self.root.join(folder);
+        disk::create_folder(&folder)?;
+        for file in files {
+            disk::append(&folder.join(file), 0, b"")?;
+        }
+        disk::sync(&folder)
+    }
+
+    /// Deletes the files of the input `name`, and none of the `others`.
+    fn delete_folder(&self, name: &str, others: &[String]) -> Result {
+        let folder = self.root.join(name);
+        let inside = format!("{name}/");
+        if others.iter().any(|other| other.starts_with(&inside)) {
+            // A name that was never listed did not stop a later input from being made inside it.
+            for entry in files::entries(&folder).filter(|entry| !entry.path().is_dir()) {
+                disk::remove(&entry.path())?;
+            }
+            return disk::sync(&folder);
+        }
+        let trash = self.root.join(TRASH);
+        disk::remove(&trash)?;
+        if folder.exists() {
+            disk::rename(&folder, &trash)?;
+            disk::sync(disk::parent(&folder))?;
+        }
+        self.prune(name);
+        Ok(())
     }
 }

@@ -5,28 +5,37 @@ use std::ops::Range;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+/// Holds the number of committed values. Replacing it is the commit.
 pub(super) const VALUES: &str = ".values";
 pub(super) const COMMIT: &str = ".commit";
+/// Holds what the sheets alone do not say of the values.
 pub(super) const RESIDUE: &str = ".residue";
+
+/// The count in the first line of `.commit` has as many digits as the largest `u64`.
+const NOTE_DIGITS: usize = 20;
+/// A seal is a line feed, eight hexadecimal digits and another line feed.
+const SEAL_BYTES: usize = 10;
 
 /// The committed part of a file.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Extent {
     pub(super) file: String,
     pub(super) len: u64,
-    /// `None` for what the reference wrote, until a writer has read it.
+    /// This is `None` for what the Python package wrote, until a writer has read it.
     pub(super) crc: Option<u32>,
 }
 
+/// All that an input holds at one commit.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct State {
     pub(super) values: u64,
     /// The schema's name in `.schemas`.
     pub(super) schema: Option<String>,
+    /// Whether the schema was drawn from the values, and not given.
     pub(super) inferred: bool,
     /// How many values fail the schema, and are loose.
     pub(super) misfits: u64,
-    /// The values that have no residue, because the reference stored them.
+    /// The values that have no residue, because the Python package stored them.
     pub(super) inexact: Vec<Range<u64>>,
     /// Where the source's reader goes on. Only that reader knows what it means.
     pub(super) bookmark: serde_json::Value,
@@ -34,9 +43,16 @@ pub(super) struct State {
     pub(super) files: Vec<Extent>,
 }
 
+impl State {
+    /// Whether no file is left as the Python package wrote it.
+    pub(super) fn has_all_checksums(&self) -> bool {
+        self.files.iter().all(|extent| extent.crc.is_some())
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 pub(super) struct Commit {
-    /// A count that `.values` is known to have reached on the disk.
+    /// The last count that `.values` held after a sync. A `.values` that says less is damaged.
     #[serde(skip)]
     pub(super) noted: u64,
     pub(super) before: State,
@@ -46,7 +62,7 @@ pub(super) struct Commit {
 impl Commit {
     /// The file's first line. Its length is fixed, so that it can be written over.
     pub(super) fn note(count: u64) -> Vec<u8> {
-        let digits = format!("{count:020}");
+        let digits = format!("{count:0NOTE_DIGITS$}");
         format!("{digits} {:08x}\n", crc32fast::hash(digits.as_bytes())).into_bytes()
     }
 
@@ -54,26 +70,34 @@ impl Commit {
         [Self::note(self.noted), seal(self)].concat()
     }
 
+    /// Gives `None` if either checksum is wrong.
     pub(super) fn parse(text: &[u8]) -> Option<Self> {
-        let noted = std::str::from_utf8(text.get(..20)?).ok()?.parse().ok()?;
-        Some(Self { noted, ..unseal(text.strip_prefix(&Self::note(noted)[..])?)? })
+        let noted = std::str::from_utf8(text.get(..NOTE_DIGITS)?).ok()?.parse().ok()?;
+        let sealed = text.strip_prefix(Self::note(noted).as_slice())?;
+        Some(Self { noted, ..unseal(sealed)? })
     }
 }
 
-/// A line of JSON, then a line with its checksum.
+/// Writes `contents` as a line of JSON, followed by a line with its checksum.
 pub(super) fn seal(contents: &impl Serialize) -> Vec<u8> {
     let line = serde_json::to_string(contents).expect("the bank's own types are JSON");
     format!("{line}\n{:08x}\n", crc32fast::hash(line.as_bytes())).into_bytes()
 }
 
+/// Reads what [`seal`] wrote. Gives `None` if the checksum is wrong.
 pub(super) fn unseal<T: DeserializeOwned>(text: &[u8]) -> Option<T> {
-    let (line, sum) = text.split_at(text.len().checked_sub(10)?);
-    let is_sound = sum == format!("\n{:08x}\n", crc32fast::hash(line)).as_bytes();
-    is_sound.then(|| serde_json::from_slice(line).ok())?
+    let (line, seal) = text.split_at(text.len().checked_sub(SEAL_BYTES)?);
+    if seal != format!("\n{:08x}\n", crc32fast::hash(line)).as_bytes() {
+        return None;
+    }
+    serde_json::from_slice(line).ok()
 }
 
-/// The number on the one line of `text`.
+/// The number in `text`, which must be one line of digits.
 pub(super) fn count(text: &[u8]) -> Option<u64> {
-    let digits = text.strip_suffix(b"\n").filter(|it| it.iter().all(u8::is_ascii_digit))?;
+    let digits = text.strip_suffix(b"\n")?;
+    if !digits.iter().all(u8::is_ascii_digit) {
+        return None;
+    }
     std::str::from_utf8(digits).ok()?.parse().ok()
 }

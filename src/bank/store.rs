@@ -3,25 +3,31 @@
 use std::path::Path;
 
 use super::append::{Appender, take_over};
+use super::removal::tombstone_key;
 use super::state::{COMMIT, Commit, State, VALUES};
-use super::{Error, Result};
-use super::{Input, StoredSchema, Writer, disk, recover};
-use crate::convert::batches::{self, Batch, Listed, Values};
-use crate::convert::{Losses, Misfits, REPORTS, Records, Tally};
+use super::{Error, Input, Result, Stored, StoredSchema, Writer, disk, recover};
+use crate::convert::batches::{Batch, Listed, Values};
+use crate::convert::pipeline::Pipeline;
+use crate::convert::{Misfits, REPORTS, Records};
 
-/// Where the values of one input come from. It gives only those that the input does not hold yet.
+/// Where the values of one input come from.
+///
+/// [`Writer::store`] calls [`Source::resume`] once, then takes values until they pause or end, and
+/// then commits them together with [`Source::bookmark`]. A source must give only the values that
+/// the input does not hold yet.
 pub(crate) trait Source: Values<Error = Error> {
-    /// Finds its place after the values that `input` holds, or refuses to continue them.
-    fn resume(&mut self, _input: &Input, _layout: &StoredSchema) -> Result {
+    /// Finds its place after the values that `input` holds. After an error nothing is stored.
+    fn resume(&mut self, _input: &Input, _schema: &StoredSchema) -> Result {
         Ok(())
     }
 
-    /// Words the refusal of a value in `batch`.
+    /// Says where in the source a value of `batch` lies that the parser or the schema refused.
     fn refusal(&self, _batch: &Batch, error: &crate::Error) -> Error {
         Error::Refused(error.clone())
     }
 
-    /// Its place after the values that it has given. It is committed with them.
+    /// Describes its place after the values that it has given. The next store finds that in
+    /// [`Input::bookmark`].
     fn bookmark(&self) -> serde_json::Value {
         serde_json::Value::Null
     }
@@ -41,44 +47,23 @@ impl OnRefusal {
     pub(crate) const STORE_NOTHING: Self = Self { misfits: Misfits::Refused, keep_earlier: false };
 }
 
-/// What one store added.
-pub(crate) struct Stored {
-    pub(crate) values: u64,
-    pub(crate) misfits: u64,
-    pub(crate) losses: Losses,
-}
-
-impl Default for Stored {
-    fn default() -> Self {
-        Self { values: 0, misfits: 0, losses: Losses::keeping(REPORTS) }
-    }
-}
-
-impl Stored {
-    pub(crate) fn add(&mut self, mut later: Self) {
-        self.values += later.values;
-        self.misfits += later.misfits;
-        self.losses.take_from(&mut later.losses);
-    }
-}
-
 impl Writer {
     /// Stores what `source` has that is new, in one commit. `input` is what [`Writer::open_input`]
     /// gave. If this fails, the input is as it was at its last commit.
     pub(crate) fn store(
         &mut self,
         input: &mut Input,
-        layout: &StoredSchema,
+        schema: &StoredSchema,
         source: &mut dyn Source,
         on_refusal: OnRefusal,
     ) -> Result<Stored> {
-        if input.state.schema.as_ref().is_some_and(|held| *held != layout.id) {
+        if input.state.schema.as_ref().is_some_and(|held| *held != schema.id) {
             return Err(Error::OtherSchema { root: self.root.clone(), name: input.name.clone() });
         }
-        source.resume(input, layout)?;
-        let stored = self.append_and_commit(input, layout, source, on_refusal);
+        source.resume(input, schema)?;
+        let stored = self.append_and_commit(input, schema, source, on_refusal);
         if stored.is_err() {
-            // If this fails too, the next writer does it.
+            // Opening the input cuts off what was appended. If that fails, the next writer does it.
             let _ = self.open_input(&input.name);
             self.prune(&input.name);
         }
@@ -88,84 +73,87 @@ impl Writer {
     fn append_and_commit(
         &mut self,
         input: &mut Input,
-        layout: &StoredSchema,
+        schema: &StoredSchema,
         source: &mut dyn Source,
         on_refusal: OnRefusal,
     ) -> Result<Stored> {
-        let plan = &*layout.plan;
-        let (mut stored, mut appender, mut is_sound) = (Stored::default(), None, true);
-        let ended = batches::run(
+        let plan = &*schema.plan;
+        let mut stored = Stored::default();
+        // There is no appender before the first records, nor after a write has failed.
+        let mut appender = None;
+        let ended = Pipeline { plan, misfits: on_refusal.misfits, start: input.values() }.run(
             source,
-            input.values(),
-            || (Records::exact(plan, REPORTS), Tally::default()),
-            |worker, batch, (records, tally)| {
-                records.clear();
-                *tally = worker.convert(plan, batch, on_refusal.misfits, records);
-            },
-            |source, batch, (records, tally)| {
-                if tally.converted > 0 {
-                    is_sound = false;
-                    let appender = match &mut appender {
-                        Some(appender) => appender,
-                        none => none.insert(self.begin(input, layout)?),
-                    };
-                    appender.add(records)?;
-                    is_sound = true;
-                }
-                stored.values += tally.converted;
-                stored.misfits += tally.misfits;
-                stored.losses.take_from(&mut records.losses);
-                tally.refusal.as_ref().map_or(Ok(()), |error| Err(source.refusal(batch, error)))
+            &mut stored,
+            || Records::exact(plan, REPORTS),
+            |source, batch, error| source.refusal(batch, error),
+            |records| {
+                let mut open = match appender.take() {
+                    Some(open) => open,
+                    None => self.begin(input, schema)?,
+                };
+                open.add(records)?;
+                appender = Some(open);
+                Ok(())
             },
         );
-        if let Some(appender) =
-            appender.filter(|_| ended.is_ok() || (on_refusal.keep_earlier && is_sound))
+        if let Some(appender) = appender
+            && (ended.is_ok() || on_refusal.keep_earlier)
         {
             let after = State {
                 values: input.values() + stored.values,
-                schema: Some(layout.id.clone()),
-                inferred: if input.exists() { input.state.inferred } else { layout.inferred },
+                schema: Some(schema.id.clone()),
+                inferred: if input.exists() { input.state.inferred } else { schema.inferred },
                 misfits: input.state.misfits + stored.misfits,
                 inexact: input.state.inexact.clone(),
                 bookmark: source.bookmark(),
                 files: appender.finish()?,
             };
-            self.commit(input, layout, after)?;
+            self.commit(input, schema, after)?;
         }
-        ended.map(|_| stored)
+        ended?;
+        Ok(stored)
     }
 
-    fn begin<'p>(&mut self, input: &mut Input, layout: &'p StoredSchema) -> Result<Appender<'p>> {
+    /// Makes the input's folder ready for the first records of a store.
+    fn begin<'p>(&mut self, input: &mut Input, schema: &'p StoredSchema) -> Result<Appender<'p>> {
+        // No reader would ever see what was stored under a tombstone.
+        if self.is_forgotten(tombstone_key(&input.name)) {
+            let why = "it has been forgotten for good".into();
+            return Err(Error::BadName { root: self.root.clone(), name: input.name.clone(), why });
+        }
         disk::create_folder(&input.folder)?;
-        if input.state.files.iter().any(|extent| extent.crc.is_none()) {
-            // From here on the reference's records have checksums, and count as committed.
+        if !input.state.has_all_checksums() {
+            // From here on the Python package's records have checksums, and count as committed.
             take_over(input)?;
             disk::sync(&input.folder.join(VALUES))?;
             disk::sync(&input.folder)?;
-            self.prepare(layout)?;
-            input.state.schema = Some(layout.id.clone());
+            self.prepare(schema)?;
+            input.state.schema = Some(schema.id.clone());
             write_commit(input, input.state.clone())?;
         }
-        Appender::new(input, &layout.plan)
+        Appender::new(input, &schema.plan)
     }
 
-    /// The records are on the disk. Replacing `.values` is what makes them count.
-    fn commit(&mut self, input: &mut Input, layout: &StoredSchema, after: State) -> Result {
-        let count = input.folder.join(VALUES);
+    /// Makes the records count, which are on the disk already. Replacing `.values` is what does it.
+    fn commit(&mut self, input: &mut Input, schema: &StoredSchema, after: State) -> Result {
+        let count_file = input.folder.join(VALUES);
         if !input.exists() {
-            self.prepare(layout)?;
-            disk::replace(&count, b"0\n")?;
+            self.prepare(schema)?;
+            disk::replace(&count_file, b"0\n")?;
             self.list(&input.name)?;
-            // A writer before this one may have made any of these entries and not synced it.
-            let around = Path::new(&input.name).ancestors().skip(1);
-            around.map(|it| self.root.join(it)).try_for_each(|folder| disk::sync(&folder))?;
+            // A writer before this one may have made any of these folders and not synced its entry.
+            for folder in Path::new(&input.name).ancestors().skip(1) {
+                disk::sync(&self.root.join(folder))?;
+            }
+            // The folder around the bank may be one that the user cannot read.
             let _ = disk::sync(&self.root.join(".."));
         }
         write_commit(input, after.clone())?;
-        self.lock.touch(true);
-        disk::replace(&count, format!("{}\n", after.values).as_bytes())?;
-        (input.state, input.has_count) = (after, true);
-        self.lock.touch(false);
+        self.lock.mark_changing();
+        disk::replace(&count_file, format!("{}\n", after.values).as_bytes())?;
+        input.state = after;
+        input.has_count = true;
+        self.lock.mark_changed();
         // The commit stands without its note, which the next writer then makes.
         let _ = recover::note(input);
         Ok(())

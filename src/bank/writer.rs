@@ -6,18 +6,18 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::Result;
 use super::lock::Lock;
 use super::recover::recover;
-use super::{
-    Bank, FORMAT, FORMAT_NAME, FORMAT_VERSION, INPUTS, Input, LOCK, LockWait, StoredSchema,
-};
-use super::{READING, disk, names, state, stored_schema};
+use super::removal::{RECEIPTS, receipt_name};
+use super::{Bank, Input, LockWait, Result, StoredSchema};
+use super::{FORMAT, FORMAT_NAME, FORMAT_VERSION, INPUTS, LOCK, READING};
+use super::{disk, listing, names, state, stored_schema};
 
-/// A bank, locked until this is dropped.
+/// A bank that is locked until this is dropped.
 pub(crate) struct Writer {
     bank: Bank,
     pub(super) lock: Lock,
+    /// The names in `.inputs`.
     pub(super) names: Vec<String>,
     /// Whether this writer made the bank's folder.
     is_new: bool,
@@ -32,32 +32,50 @@ impl Deref for Writer {
 }
 
 impl Writer {
-    /// Creates the bank if there is none.
+    /// Locks the bank at `root`, and creates it if there is none. Before it returns, it finishes a
+    /// removal that was interrupted, and mends `.inputs`.
     pub(crate) fn lock(root: &Path, lock_wait: LockWait<'_>) -> Result<Self> {
         Bank::open(root)?;
         let is_new = !root.exists();
         let lock = Lock::take(root, lock_wait)?;
-        // A newer program may have had the lock.
+        // The format is checked again, because a newer program may have had the lock meanwhile.
         let bank = Bank::open(root)?;
-        let mut writer = Self { names: bank.names()?, bank, lock, is_new };
+        let mut writer = Self { names: listing::read(&bank)?, bank, lock, is_new };
         writer.finish_removal()?;
+        writer.mend_list()?;
         if writer.stamp().is_none() {
-            writer.lock.touch(false);
+            // The writer before was stopped in the middle of a change.
+            writer.lock.mark_changed();
         }
         Ok(writer)
     }
 
-    /// The names in `.inputs`.
+    /// Makes `.inputs` say what readers work out for themselves. The Python package and older
+    /// versions go by that file alone.
+    fn mend_list(&mut self) -> Result {
+        let names = listing::reconcile(self, self.names.clone())?;
+        let is_lost = !self.root.join(INPUTS).exists() && self.root.join(FORMAT).exists();
+        if names != self.names || is_lost {
+            self.set_names(names)?;
+            self.lock.mark_changed();
+        }
+        Ok(())
+    }
+
+    /// The names of the inputs, in the order first stored.
     pub(crate) fn inputs(&self) -> &[String] {
         &self.names
     }
 
+    fn is_listed(&self, name: &str) -> bool {
+        self.names.iter().any(|listed| listed == name)
+    }
+
     /// The input `name` at its last commit, ready to be stored into. It may be a new one.
     pub(crate) fn open_input(&mut self, name: &str) -> Result<Input> {
-        let is_listed = self.names.iter().any(|listed| listed == name);
         names::check(name, &self.names, &self.root)?;
         let mut input = Input::at(self, name)?;
-        if is_listed {
+        if self.is_listed(name) {
             input = input.counted()?;
         }
         recover(&mut input)?;
@@ -67,11 +85,16 @@ impl Writer {
         Ok(input)
     }
 
+    /// Adds `name` to `.inputs`, unless it is there.
     pub(super) fn list(&mut self, name: &str) -> Result {
-        if self.names.iter().any(|listed| listed == name) {
+        if self.is_listed(name) {
             return Ok(());
         }
-        self.set_names(self.names.iter().cloned().chain([name.into()]).collect())
+        let mut names = self.names.clone();
+        names.push(name.into());
+        self.set_names(names)?;
+        // The name may be that of a removed input, which is now in use again.
+        disk::remove(&self.root.join(RECEIPTS).join(receipt_name(name)))
     }
 
     pub(super) fn set_names(&mut self, names: Vec<String>) -> Result {
@@ -81,20 +104,20 @@ impl Writer {
         Ok(())
     }
 
-    /// Writes what must be there before a `.commit` that refers to `layout`.
-    pub(super) fn prepare(&mut self, layout: &StoredSchema) -> Result {
+    /// Writes what must be on the disk before a `.commit` refers to `schema`.
+    pub(super) fn prepare(&mut self, schema: &StoredSchema) -> Result {
         if !self.root.join(INPUTS).exists() {
-            self.set_names(Vec::new())?;
+            self.set_names(self.names.clone())?;
         }
         if !self.root.join(FORMAT).exists() {
             let line = format!("{FORMAT_NAME}{FORMAT_VERSION}\n");
             disk::replace(&self.root.join(FORMAT), line.as_bytes())?;
         }
-        let path = stored_schema::path(&self.root, &layout.id);
-        let folder = path.parent().unwrap_or(&self.root);
-        if stored_schema::read(&self.root, &layout.id).is_err() {
+        let path = stored_schema::path(&self.root, &schema.id);
+        let folder = disk::parent(&path);
+        if stored_schema::read(&self.root, &schema.id).is_err() {
             disk::create_folder(folder)?;
-            return disk::replace(&path, layout.text().as_bytes());
+            return disk::replace(&path, schema.text().as_bytes());
         }
         // The writer that put it there may have stopped before its sync.
         disk::sync(folder)
@@ -116,16 +139,21 @@ impl Writer {
 
     /// Takes away a bank that this writer made, if nothing was stored in it.
     pub(crate) fn abandon(self) {
-        if self.is_new && fs::read_dir(&self.root).is_ok_and(|entries| entries.count() == 1) {
+        let has_only_the_lock = fs::read_dir(&self.root).is_ok_and(|entries| entries.count() == 1);
+        if self.is_new && has_only_the_lock {
             let _ = fs::remove_file(self.root.join(LOCK));
-            let _ = fs::remove_dir(&self.root);
+            // NFS keeps a removed file in its folder for as long as it is open.
+            drop(self.lock);
+            let _ = fs::remove_dir(&self.bank.root);
         }
     }
 
     /// Removes the folder of `name` and those around it, as far as they are empty.
     pub(super) fn prune(&self, name: &str) {
-        for folder in Path::new(name).ancestors().filter(|it| !it.as_os_str().is_empty()) {
-            let _ = fs::remove_dir(self.root.join(folder));
+        for folder in Path::new(name).ancestors() {
+            if !folder.as_os_str().is_empty() {
+                let _ = fs::remove_dir(self.root.join(folder));
+            }
         }
     }
 }

@@ -5,66 +5,58 @@ use std::io;
 use super::console;
 use super::error::{Error, Result};
 use super::source::JsonSource;
-use crate::convert::batches::{self, Batch, Values};
+use crate::convert::batches::{Batch, Values};
+use crate::convert::pipeline::{Pipeline, Totals};
 use crate::convert::spill::Spill;
-use crate::convert::{Losses, Misfits, REPORTS, Records, Tally};
+use crate::convert::{Misfits, REPORTS, Records};
 use crate::files::FileError;
 use crate::layout::Plan;
+
+pub(super) fn run(mut source: JsonSource) -> Result {
+    let schema = source.schema()?;
+    let syntax = source.syntax(Some(&schema));
+    let converted = convert(
+        &schema.plan,
+        &mut source.origin.open(syntax)?,
+        source.misfits(Some(&schema)),
+        |batch, error| source.origin.refusal(syntax, batch, error),
+    )?;
+    source.progress.finish_and_clear();
+    let misfits = converted.totals.misfits;
+    converted.print()?;
+    source.conclude(misfits, schema.inferred)
+}
 
 /// The sheets of a whole conversion, waiting to be written.
 pub(super) struct Converted<'p> {
     plan: &'p Plan,
     spill: Spill,
-    losses: Losses,
-    misfits: u64,
+    totals: Totals,
 }
 
+/// Converts all of `values`. `refusal` names the place of a value that is refused.
 pub(super) fn convert<'p, E: From<FileError>>(
     plan: &'p Plan,
     values: &mut dyn Values<Error = E>,
     misfits: Misfits,
     refusal: impl Fn(&Batch, &crate::Error) -> E,
 ) -> std::result::Result<Converted<'p>, E> {
-    let (spill, losses) = (Spill::new(plan.tables.len()), Losses::keeping(REPORTS));
-    let mut all = Converted { plan, spill, losses, misfits: 0 };
-    batches::run(
+    let mut spill = Spill::new(plan.tables.len());
+    let mut totals = Totals::default();
+    Pipeline { plan, misfits, start: 0 }.run(
         values,
-        0,
-        || (Records::new(plan, REPORTS), Tally::default()),
-        |worker, batch, (records, tally)| {
-            records.clear();
-            *tally = worker.convert(plan, batch, misfits, records);
-        },
-        |_, batch, (records, tally)| {
-            tally.refusal.as_ref().map_or(Ok(()), |error| Err(refusal(batch, error)))?;
-            all.misfits += tally.misfits;
-            all.losses.take_from(&mut records.losses);
-            Ok(all.spill.append(&records.sheets).map_err(FileError::of_temporary_file)?)
-        },
+        &mut totals,
+        || Records::new(plan, REPORTS),
+        |_, batch, error| refusal(batch, error),
+        |records| Ok(spill.append(&records.sheets).map_err(FileError::of_temporary_file)?),
     )?;
-    Ok(all)
+    Ok(Converted { plan, spill, totals })
 }
 
 impl Converted<'_> {
     pub(super) fn print(self) -> Result {
-        console::report_losses(&self.losses);
+        console::report_losses(&self.totals.losses);
         let heading = |place: usize| self.plan.tables[place].heading();
         self.spill.write_to(&mut io::stdout().lock(), heading).map_err(Error::Output)
     }
-}
-
-pub(super) fn run(mut source: JsonSource) -> Result {
-    let layout = source.schema()?;
-    let syntax = source.syntax(Some(&layout));
-    let refusal = |batch: &Batch, error: &crate::Error| source.origin.refusal(syntax, batch, error);
-    let converted = convert(
-        &layout.plan,
-        &mut source.origin.open(syntax)?,
-        source.misfits(Some(&layout)),
-        refusal,
-    )?;
-    source.progress.finish_and_clear();
-    let misfits = converted.misfits;
-    converted.print()?;
-    source.conclude(misfits, layout.inferred)
 }

@@ -147,7 +147,7 @@ fn feed_of<'a>(input: &'a Input, schema: StoredSchema, progress: &'a Progress) -
         input: Some(input.name.clone()),
         open: Box::new(move || {
             let rebuilder = input.rebuild(&schema, 0..input.values())?;
-            Ok(Box::new(Rebuilt(rebuilder, (*progress).clone())))
+            Ok(Box::new(Rebuilt { rebuilder, progress: (*progress).clone() }))
         }),
         refusal: Box::new(|_, error| refused_in(&input.folder, error)),
     }

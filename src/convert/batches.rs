@@ -4,6 +4,7 @@
 //! has to be `Send`. A stream that fits one batch starts no thread.
 
 use std::collections::VecDeque;
+use std::marker::PhantomData;
 use std::ops::Range;
 use std::sync::{Mutex, mpsc};
 use std::thread;
@@ -15,7 +16,12 @@ use crate::stack;
 pub(crate) const BATCH_BYTES: usize = 256 << 10;
 /// One reader cannot feed more, and each adds to the memory in use.
 const MAX_THREADS: usize = 12;
+/// With this much stack, a worker needs no further thread for values of any usual depth.
 const WORKER_STACK: usize = 8 << 20;
+/// A batch whose buffer has grown beyond this for one large value gives the memory back.
+const MAX_KEPT_BYTES: usize = 8 * BATCH_BYTES;
+/// Once every thread has a batch, no more are read while so many bytes are being worked on.
+const MAX_PENDING_BYTES: usize = 64 * BATCH_BYTES;
 
 /// Consecutive values.
 #[derive(Default)]
@@ -86,10 +92,10 @@ impl<V: Values + ?Sized> Values for Box<V> {
 }
 
 /// The same values as `V` gives, with its errors converted to `E`.
-pub(crate) struct ErrInto<V, E>(V, std::marker::PhantomData<E>);
+pub(crate) struct ErrInto<V, E>(V, PhantomData<E>);
 
 pub(crate) fn err_into<V, E>(values: V) -> ErrInto<V, E> {
-    ErrInto(values, std::marker::PhantomData)
+    ErrInto(values, PhantomData)
 }
 
 impl<V: Values, E: From<V::Error>> Values for ErrInto<V, E> {
@@ -101,10 +107,10 @@ impl<V: Values, E: From<V::Error>> Values for ErrInto<V, E> {
 }
 
 /// Values that are in memory already.
-pub(crate) struct Listed<I, E>(I, std::marker::PhantomData<E>);
+pub(crate) struct Listed<I, E>(I, PhantomData<E>);
 
 pub(crate) fn listed<I: IntoIterator, E>(values: I) -> Listed<I::IntoIter, E> {
-    Listed(values.into_iter(), std::marker::PhantomData)
+    Listed(values.into_iter(), PhantomData)
 }
 
 impl<I: Iterator<Item: AsRef<[u8]>>, E> Values for Listed<I, E> {
@@ -121,81 +127,127 @@ impl<I: Iterator<Item: AsRef<[u8]>>, E> Values for Listed<I, E> {
     }
 }
 
-/// Runs `work` on each batch of `values`, whose positions count from `start`, and gives the
-/// results to `take` in order, until the values pause or end. A result starts as `fresh` makes it
-/// and is used again after `take`. The error is the first in the order of the stream.
+/// A batch, and the result of the work on it. Both are used again for a later batch.
+struct Job<R> {
+    batch: Batch,
+    result: R,
+}
+
+/// A job on its way to a thread, with the channel on which it comes back.
+struct Order<R> {
+    job: Job<R>,
+    reply: mpsc::SyncSender<Job<R>>,
+}
+
+impl<R> Order<R> {
+    fn carry_out(mut self, worker: &mut Worker, work: impl Fn(&mut Worker, &Batch, &mut R)) {
+        work(worker, &self.job.batch, &mut self.job.result);
+        // Nobody waits for the job if an earlier one has failed.
+        let _ = self.reply.send(self.job);
+    }
+}
+
+/// The jobs that have been handed out and not taken back, oldest first.
+struct Pending<R> {
+    replies: VecDeque<mpsc::Receiver<Job<R>>>,
+    bytes: usize,
+}
+
+impl<R> Pending<R> {
+    fn add(&mut self, job: Job<R>) -> Order<R> {
+        let (reply, receiver) = mpsc::sync_channel(1);
+        self.replies.push_back(receiver);
+        self.bytes += job.batch.text.len();
+        Order { job, reply }
+    }
+
+    /// Whether the `threads` have enough to do. Each has one job to work on and one to go on with,
+    /// unless the values are so large that one each must do.
+    fn is_full(&self, threads: usize) -> bool {
+        let jobs = self.replies.len();
+        jobs > 2 * threads + 1 || (jobs >= threads && self.bytes > MAX_PENDING_BYTES)
+    }
+
+    fn wait_for_oldest(&mut self) -> Option<Job<R>> {
+        let job = self.replies.pop_front()?.recv().expect("a worker thread panicked");
+        self.bytes -= job.batch.text.len();
+        Some(job)
+    }
+}
+
+/// Runs `work` on each batch of `values`, whose positions count from `start`, and gives the results
+/// to `take` in order, until the values pause or end. A result starts as `new_result` makes it, and
+/// is used again after `take`. Of several errors, the first in the order of the stream is returned.
+///
+/// To convert the values, use [`super::pipeline::Pipeline`], which is built on this.
 pub(crate) fn run<V: Values + ?Sized, R: Send>(
     values: &mut V,
     start: u64,
-    fresh: impl Fn() -> R,
+    new_result: impl Fn() -> R,
     work: impl Fn(&mut Worker, &Batch, &mut R) + Sync,
     mut take: impl FnMut(&V, &Batch, &mut R) -> Result<(), V::Error>,
 ) -> Result<Flow, V::Error> {
-    let mut next = start;
-    let mut fill = |values: &mut V, batch: &mut Batch| {
-        batch.spans.clear();
-        if batch.text.capacity() > 8 * BATCH_BYTES {
-            batch.text = Vec::new();
-        }
-        batch.first = next;
-        let flow = values.fill(batch);
-        next = next.wrapping_add(batch.spans.len() as u64);
-        flow
-    };
-    let mut job = (Batch::default(), fresh());
-    let mut flow = fill(values, &mut job.0);
+    let new_job = || Job { batch: Batch::default(), result: new_result() };
+    let mut next_position = start;
+    let mut job = new_job();
+    let mut flow = refill(&mut job.batch, values, &mut next_position);
 
-    type Job<R> = (Batch, R);
-    let (submit, queue) = mpsc::channel::<(Job<R>, mpsc::SyncSender<Job<R>>)>();
+    let (orders, queue) = mpsc::channel::<Order<R>>();
     let queue = Mutex::new(queue);
+    let next_order = || queue.lock().ok()?.recv().ok();
     let serve = || {
         let mut worker = Worker::default();
-        while let Some((mut job, reply)) = queue.lock().ok().and_then(|queue| queue.recv().ok()) {
-            work(&mut worker, &job.0, &mut job.1);
-            let _ = reply.send(job);
+        while let Some(order) = next_order() {
+            order.carry_out(&mut worker, &work);
         }
     };
     thread::scope(|scope| {
-        // Dropped on every way out, which is what ends the threads.
-        let submit = submit;
-        let wanted = if matches!(flow, Ok(Flow::More)) { threads() } else { 0 };
+        // The sender is dropped on every way out of this scope, which is what ends the threads.
+        let orders = orders;
+        let wanted = if matches!(flow, Ok(Flow::More)) { available_threads() } else { 0 };
         let threads =
             (0..wanted).filter(|_| stack::spawn(scope, WORKER_STACK, serve).is_ok()).count();
-        let mut own = Worker::default();
-        let (mut pending, mut pending_bytes) = (VecDeque::new(), 0);
-        let mut spare = Vec::new();
+        let mut own_worker = Worker::default();
+        let mut pending = Pending { replies: VecDeque::new(), bytes: 0 };
+        let mut spare_jobs = Vec::new();
         loop {
-            let (reply, result) = mpsc::sync_channel(1);
-            pending_bytes += job.0.text.len();
+            let order = pending.add(job);
             if threads == 0 {
-                work(&mut own, &job.0, &mut job.1);
-                let _ = reply.send(job);
+                order.carry_out(&mut own_worker, &work);
             } else {
-                let _ = submit.send((job, reply));
+                let _ = orders.send(order);
             }
-            pending.push_back(result);
-            let more = matches!(flow, Ok(Flow::More));
-            // Large values count by their size, but each thread may have one.
-            let is_full = |jobs: usize, bytes: usize| {
-                jobs > 2 * threads + 1 || (jobs >= threads && bytes > 64 * BATCH_BYTES)
-            };
-            while (!more || is_full(pending.len(), pending_bytes))
-                && let Some(result) = pending.pop_front()
-            {
-                let mut done: Job<R> = result.recv().expect("a worker thread panicked");
-                pending_bytes -= done.0.text.len();
-                take(values, &done.0, &mut done.1)?;
-                spare.push(done);
+            let has_more = matches!(flow, Ok(Flow::More));
+            while !has_more || pending.is_full(threads) {
+                let Some(mut done) = pending.wait_for_oldest() else { break };
+                take(values, &done.batch, &mut done.result)?;
+                spare_jobs.push(done);
             }
-            if !more {
+            if !has_more {
                 return flow;
             }
-            job = spare.pop().unwrap_or_else(|| (Batch::default(), fresh()));
-            flow = fill(values, &mut job.0);
+            job = spare_jobs.pop().unwrap_or_else(new_job);
+            flow = refill(&mut job.batch, values, &mut next_position);
         }
     })
 }
 
-fn threads() -> usize {
+/// Puts the next values into `batch`, and moves `next_position` past them.
+fn refill<V: Values + ?Sized>(
+    batch: &mut Batch,
+    values: &mut V,
+    next_position: &mut u64,
+) -> Result<Flow, V::Error> {
+    batch.spans.clear();
+    if batch.text.capacity() > MAX_KEPT_BYTES {
+        batch.text = Vec::new();
+    }
+    batch.first = *next_position;
+    let flow = values.fill(batch);
+    *next_position = next_position.wrapping_add(batch.spans.len() as u64);
+    flow
+}
+
+fn available_threads() -> usize {
     thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS)
 }

@@ -3,10 +3,11 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::batches::{self, Batch};
-use super::{Losses, Misfits, Records, Sheet, Tables, Worker, compile};
+use super::batches;
+use super::pipeline::{Pipeline, Totals};
+use super::{Losses, Misfits, Records, Sheet, Tables, compile};
+use crate::Error;
 use crate::layout::Plan;
-use crate::{Error, ErrorKind, Pointer};
 
 /// Converts JSON `values` to tables, as the draft-07 `schema` lays them out.
 ///
@@ -116,30 +117,22 @@ impl Converter {
     ) -> Result<Tables, Error> {
         let plan = &*self.plan;
         let mut sheets = vec![Vec::new(); plan.tables.len()];
-        let mut losses = Losses::keeping(usize::MAX);
-        batches::run(
+        let mut totals = Totals { losses: Losses::keeping(usize::MAX), ..Totals::default() };
+        Pipeline { plan, misfits: Misfits::Refused, start }.run(
             &mut batches::listed(values),
-            start,
-            || (Records::new(plan, usize::MAX), None),
-            |worker: &mut Worker, batch: &Batch, (records, refusal)| {
-                *refusal = worker.convert(plan, batch, Misfits::Refused, records).refusal;
-                if batch.values().any(|(position, _)| position < start) {
-                    let cause = "the values after it pass the limit of 2^64 positions";
-                    let limit = Error::new(ErrorKind::Limit, Pointer::default(), cause);
-                    let earlier = refusal.take().filter(|it| it.position() >= Some(start));
-                    *refusal = earlier.or(Some(limit.of_value(u64::MAX)));
+            &mut totals,
+            || Records::new(plan, usize::MAX),
+            |_, _, error| error.clone(),
+            |records| {
+                for (all, new) in sheets.iter_mut().zip(&mut records.sheets) {
+                    all.append(new);
                 }
-            },
-            |_, _, (records, refusal)| {
-                refusal.take().map_or(Ok(()), Err)?;
-                sheets.iter_mut().zip(&mut records.sheets).for_each(|(all, new)| all.append(new));
-                losses.take_from(&mut records.losses);
                 Ok(())
             },
         )?;
         let filled = sheets.into_iter().enumerate().filter(|(_, records)| !records.is_empty());
         let sheets = filled.map(|(place, records)| Sheet::new(place, &plan.tables[place], records));
-        Ok(Tables::new(sheets.collect(), losses.pointers))
+        Ok(Tables::new(sheets.collect(), totals.losses.pointers))
     }
 }
 

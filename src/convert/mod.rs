@@ -10,6 +10,7 @@ pub(crate) mod batches;
 mod converter;
 #[cfg(feature = "cli")]
 pub(crate) mod infer;
+pub(crate) mod pipeline;
 mod records;
 pub(crate) mod residue;
 #[cfg(feature = "cli")]

@@ -6,20 +6,23 @@ use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 
-/// How many bytes of records stay in memory.
-const HELD: usize = 8 << 20;
+/// How many bytes of records stay in memory. A smaller conversion never touches the disk.
+const MAX_HELD_BYTES: usize = 8 << 20;
 /// Once there is a file, a piece of this size is worth a write of its own.
-const LARGE: usize = 16 << 10;
+const WORTH_A_WRITE: usize = 16 << 10;
 
+/// The records of one sheet.
 #[derive(Clone, Default)]
 struct Pieces {
     /// Where its earlier records lie in the file.
     spilled: Vec<Range<u64>>,
+    /// Its later records.
     held: Vec<u8>,
 }
 
 pub(crate) struct Spill {
     sheets: Vec<Pieces>,
+    /// How many bytes are in memory, over all the sheets.
     held: usize,
     file: Option<File>,
     file_len: u64,
@@ -33,15 +36,17 @@ impl Spill {
     /// Adds records to each place.
     pub(crate) fn append(&mut self, sheets: &[Vec<u8>]) -> io::Result<()> {
         for (place, records) in sheets.iter().enumerate() {
-            if self.file.is_some() && records.len() >= LARGE {
+            if self.file.is_some() && records.len() >= WORTH_A_WRITE {
                 self.spill(place, records)?;
             } else {
                 self.sheets[place].held.extend_from_slice(records);
                 self.held += records.len();
             }
         }
-        if self.held > HELD {
-            (0..self.sheets.len()).try_for_each(|place| self.spill(place, &[]))?;
+        if self.held > MAX_HELD_BYTES {
+            for place in 0..self.sheets.len() {
+                self.spill(place, &[])?;
+            }
         }
         Ok(())
     }
@@ -57,7 +62,8 @@ impl Spill {
         file.write_all(&held)?;
         file.write_all(more)?;
         let piece = self.file_len..self.file_len + (held.len() + more.len()) as u64;
-        (self.held, self.file_len) = (self.held - held.len(), piece.end);
+        self.held -= held.len();
+        self.file_len = piece.end;
         match sheet.spilled.last_mut() {
             _ if piece.is_empty() => {}
             Some(last) if last.end == piece.start => last.end = piece.end,
@@ -77,9 +83,11 @@ impl Spill {
                 continue;
             }
             out.write_all(&heading(place))?;
-            for (piece, mut file) in sheet.spilled.iter().zip(self.file.iter().cycle()) {
-                file.seek(SeekFrom::Start(piece.start))?;
-                io::copy(&mut file.take(piece.end - piece.start), out)?;
+            if let Some(mut file) = self.file.as_ref() {
+                for piece in &sheet.spilled {
+                    file.seek(SeekFrom::Start(piece.start))?;
+                    io::copy(&mut file.take(piece.end - piece.start), out)?;
+                }
             }
             out.write_all(&sheet.held)?;
         }

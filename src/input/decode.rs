@@ -1,10 +1,22 @@
 //! A file's bytes as UTF-8 without a byte order mark, whether it is gzipped, UTF-16 or neither.
 
 use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::ops::Range;
 
-use flate2::read::MultiGzDecoder;
+use flate2::bufread::GzDecoder;
 
-type Input = Box<dyn Read + Send>;
+const GZIP_MARK: &[u8] = b"\x1f\x8b";
+const UTF_8_MARK: &[u8] = b"\xef\xbb\xbf";
+const UTF_16_BE_MARK: &[u8] = b"\xfe\xff";
+const UTF_16_LE_MARK: &[u8] = b"\xff\xfe";
+const UTF_32_BE_MARK: &[u8] = b"\0\0\xfe\xff";
+const UTF_32_LE_MARK: &[u8] = b"\xff\xfe\0\0";
+/// The UTF-16 units that are the first half of a pair.
+const HIGH_SURROGATES: Range<u16> = 0xD800..0xDC00;
+/// Compressed bytes are read in pieces of this size, which is that of gzip's window.
+const GZIP_BUFFER_BYTES: usize = 32 << 10;
+
+pub(super) type Bytes = Box<dyn Read + Send>;
 
 /// Why bytes could not be turned into UTF-8. A reader returns it inside an [`io::Error`].
 #[derive(Debug, thiserror::Error)]
@@ -23,73 +35,139 @@ impl From<DecodeError> for io::Error {
     }
 }
 
+/// The text of `raw` as UTF-8. Its first bytes decide how it is decoded, and not its name.
+pub(super) fn decoded(raw: impl Read + Send + 'static) -> io::Result<Bytes> {
+    as_utf8(unzipped(Box::new(raw))?)
+}
+
+fn unzipped(mut input: Bytes) -> io::Result<Bytes> {
+    let head = sniff(&mut input, &[GZIP_MARK])?;
+    let is_zipped = head == GZIP_MARK;
+    let whole = Box::new(Cursor::new(head).chain(input));
+    if !is_zipped {
+        return Ok(whole);
+    }
+    let member = GzDecoder::new(BufReader::with_capacity(GZIP_BUFFER_BYTES, whole as Bytes));
+    Ok(Box::new(Gzip { member: Some(member) }))
+}
+
+fn as_utf8(mut input: Bytes) -> io::Result<Bytes> {
+    let mut head =
+        sniff(&mut input, &[UTF_8_MARK, UTF_16_BE_MARK, UTF_32_BE_MARK, UTF_32_LE_MARK])?;
+    let unit_of = match head.as_slice() {
+        UTF_8_MARK => return Ok(input),
+        UTF_32_BE_MARK | UTF_32_LE_MARK => return Err(DecodeError::Utf32.into()),
+        head if head.starts_with(UTF_16_LE_MARK) => u16::from_le_bytes,
+        head if head.starts_with(UTF_16_BE_MARK) => u16::from_be_bytes,
+        _ => return Ok(Box::new(Cursor::new(head).chain(input))),
+    };
+    let pending = head.split_off(UTF_16_LE_MARK.len());
+    Ok(Box::new(Utf16 {
+        input: BufReader::new(input),
+        unit_of,
+        pending,
+        decoded: Cursor::default(),
+    }))
+}
+
 /// Reads as far as it takes to tell which of `marks` the input begins with, and no further: the
 /// input may be a pipe that has nothing more yet.
 fn sniff(input: &mut impl Read, marks: &[&[u8]]) -> io::Result<Vec<u8>> {
     let mut head = Vec::new();
-    while marks.iter().any(|mark| mark.len() > head.len() && mark.starts_with(&head))
-        && input.take(1).read_to_end(&mut head)? > 0
-    {}
+    while marks.iter().any(|mark| mark.len() > head.len() && mark.starts_with(&head)) {
+        if input.take(1).read_to_end(&mut head)? == 0 {
+            break;
+        }
+    }
     Ok(head)
 }
 
-pub(crate) fn decoded(mut raw: impl Read + Send + 'static) -> io::Result<Input> {
-    const GZIP: &[u8] = b"\x1f\x8b";
-    const UTF_8: &[u8] = b"\xef\xbb\xbf";
-    const UTF_32: [&[u8]; 2] = [b"\xff\xfe\0\0", b"\0\0\xfe\xff"];
-    let head = sniff(&mut raw, &[GZIP])?;
-    let mut input: Input = match head == GZIP {
-        true => Box::new(Unzipped(MultiGzDecoder::new(Cursor::new(head).chain(raw)))),
-        false => Box::new(Cursor::new(head).chain(raw)),
-    };
-    let mut head = sniff(&mut input, &[UTF_8, UTF_32[0], UTF_32[1], b"\xfe\xff"])?;
-    let unit_of = match &head[..] {
-        UTF_8 => return Ok(input),
-        mark if UTF_32.contains(&mark) => return Err(DecodeError::Utf32.into()),
-        [0xff, 0xfe, ..] => u16::from_le_bytes,
-        [0xfe, 0xff, ..] => u16::from_be_bytes,
-        _ => return Ok(Box::new(Cursor::new(head).chain(input))),
-    };
-    let (input, pending) = (BufReader::new(input), head.split_off(2));
-    Ok(Box::new(Utf16 { input, unit_of, pending, decoded: Cursor::default() }))
+/// Reads all the members of a gzip file. Like `gzip` itself, and unlike flate2's own reader of many
+/// members, it accepts the zeros with which tapes and block devices pad a file.
+struct Gzip {
+    /// This is `None` after the last member.
+    member: Option<GzDecoder<BufReader<Bytes>>>,
 }
 
-struct Unzipped<R>(MultiGzDecoder<R>);
-
-impl<R: Read> Read for Unzipped<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.read(buffer).map_err(|error| match error.raw_os_error() {
-            Some(_) => error,
-            None => DecodeError::BrokenGzip(error).into(),
-        })
+impl Gzip {
+    fn read_members(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while let Some(member) = &mut self.member {
+            let count = member.read(buffer)?;
+            if count > 0 || buffer.is_empty() {
+                return Ok(count);
+            }
+            let has_more = skip_zeros(member.get_mut())?;
+            let finished = self.member.take();
+            if has_more {
+                self.member = finished.map(|member| GzDecoder::new(member.into_inner()));
+            }
+        }
+        Ok(0)
     }
 }
 
-/// Strict, unlike the usual decoders: a replacement character would be a silent change of the data.
+impl Read for Gzip {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self.read_members(buffer) {
+            Err(error) if error.raw_os_error().is_none() => {
+                Err(DecodeError::BrokenGzip(error).into())
+            }
+            result => result,
+        }
+    }
+}
+
+/// Reads past any zeros, and returns whether something follows them.
+fn skip_zeros(input: &mut impl BufRead) -> io::Result<bool> {
+    loop {
+        let available = input.fill_buf()?;
+        if available.is_empty() {
+            return Ok(false);
+        }
+        let zeros = available.iter().take_while(|&&byte| byte == 0).count();
+        if zeros == 0 {
+            return Ok(true);
+        }
+        input.consume(zeros);
+    }
+}
+
+/// Decodes UTF-16. It is strict, unlike the usual decoders, because a replacement character would
+/// be a silent change of the data.
 struct Utf16 {
-    input: BufReader<Input>,
+    input: BufReader<Bytes>,
     unit_of: fn([u8; 2]) -> u16,
-    /// Bytes that do not make a whole character yet.
+    /// The bytes that do not make a whole character yet.
     pending: Vec<u8>,
     decoded: Cursor<Vec<u8>>,
 }
 
+impl Utf16 {
+    /// Decodes the whole characters that are pending.
+    fn decode_pending(&mut self) -> Result<(), DecodeError> {
+        let (pairs, _odd_byte) = self.pending.as_chunks();
+        let mut units: Vec<u16> = pairs.iter().map(|&pair| (self.unit_of)(pair)).collect();
+        units.pop_if(|last| HIGH_SURROGATES.contains(last));
+        self.pending.drain(..size_of_val(units.as_slice()));
+        let text = String::from_utf16(&units).map_err(|_| DecodeError::BrokenUtf16)?;
+        self.decoded = Cursor::new(text.into_bytes());
+        Ok(())
+    }
+}
+
 impl Read for Utf16 {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let broken = || io::Error::from(DecodeError::BrokenUtf16);
         while self.decoded.fill_buf()?.is_empty() {
             let new = self.input.fill_buf()?;
+            if new.is_empty() && self.pending.is_empty() {
+                return Ok(0);
+            }
             if new.is_empty() {
-                return if self.pending.is_empty() { Ok(0) } else { Err(broken()) };
+                return Err(DecodeError::BrokenUtf16.into());
             }
             self.pending.extend_from_slice(new);
             self.input.consume(self.input.buffer().len());
-            let mut units: Vec<_> =
-                self.pending.as_chunks().0.iter().map(|&it| (self.unit_of)(it)).collect();
-            units.pop_if(|last| (0xD800..0xDC00).contains(last));
-            self.pending.drain(..units.len() * 2);
-            self.decoded =
-                Cursor::new(String::from_utf16(&units).map_err(|_| broken())?.into_bytes());
+            self.decode_pending()?;
         }
         self.decoded.read(buffer)
     }

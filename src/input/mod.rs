@@ -1,7 +1,8 @@
 //! JSON and JSON Lines files.
 //!
-//! `decode` turns a file's bytes into UTF-8, `split` finds the values in them, and a [`Stream`]
-//! hands those out in batches. A [`Pipe`] gathers the batches of standard input into portions.
+//! An [`Origin`] is a file or standard input. `decode` turns its bytes into UTF-8, `split` finds the
+//! values in them, and a [`Stream`] hands those out in batches. A [`Pipe`] gathers the batches of
+//! standard input into portions.
 
 mod decode;
 mod error;
@@ -19,17 +20,18 @@ use decode::decoded;
 pub(crate) use error::{Error, Location, Result};
 pub(crate) use origin::Origin;
 pub(crate) use pipe::Pipe;
-pub(crate) use split::{Syntax, TEXT_AFTER_ARRAY};
+pub(crate) use split::{Syntax, TEXT_AFTER_ARRAY, UNCLOSED_ARRAY};
 pub(crate) use stream::{Place, Stream};
 
 /// `path` without a last `.gz`.
-fn unzipped(path: &Path) -> PathBuf {
+fn without_gz(path: &Path) -> PathBuf {
     let zipped = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"));
     if zipped { path.with_extension("") } else { path.to_owned() }
 }
 
+/// The syntax that the extension of `path` calls for, or `None` if it is not that of a JSON file.
 pub(crate) fn syntax_of(path: &Path) -> Option<Syntax> {
-    match unzipped(path).extension()?.to_str()?.to_ascii_lowercase().as_str() {
+    match without_gz(path).extension()?.to_str()?.to_ascii_lowercase().as_str() {
         "jsonl" | "ndjson" => Some(Syntax::Lines),
         "json" => Some(Syntax::Unknown),
         _ => None,
@@ -38,12 +40,12 @@ pub(crate) fn syntax_of(path: &Path) -> Option<Syntax> {
 
 /// The file's name without its extensions.
 pub(crate) fn stem(path: &Path) -> String {
-    unzipped(path).file_stem().unwrap_or_default().to_string_lossy().into_owned()
+    without_gz(path).file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 /// The path beside `path` with its stem and `extension`.
 pub(crate) fn sibling(path: &Path, extension: &str) -> PathBuf {
-    unzipped(path).with_extension(extension)
+    without_gz(path).with_extension(extension)
 }
 
 /// All of a small file, as UTF-8.

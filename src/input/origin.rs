@@ -8,84 +8,68 @@ use std::rc::Rc;
 
 use indicatif::ProgressBar;
 
-use super::{Error, Location, Result, Stream, Syntax, decoded};
+use super::decode::{Bytes, decoded};
+use super::stream::Skipped;
+use super::{Error, Location, Result, Stream, Syntax};
 use crate::convert::batches::Batch;
 use crate::files::{Context, FileError};
 
+/// A pipe is copied in pieces of this size, so that system calls take little of the time.
+const COPY_CHUNK_BYTES: usize = 256 << 10;
+
 pub(crate) struct Origin {
-    /// `None` for standard input.
+    /// This is `None` for standard input.
     pub(crate) path: Option<PathBuf>,
     /// Follows the bytes as they are read.
-    pub(crate) progress: ProgressBar,
-    /// If lines that are not JSON are skipped, those of the latest reading.
-    pub(crate) skipped: Option<Rc<RefCell<Skipped>>>,
+    progress: ProgressBar,
+    /// The lines that the latest stream has skipped, or `None` if such lines are refused.
+    skipped: Option<Rc<RefCell<Skipped>>>,
     /// A copy of a source that can be read only once.
     copy: Option<File>,
 }
 
-/// Lines that were not JSON.
-#[derive(Default)]
-pub(crate) struct Skipped {
-    pub(crate) count: u64,
-    /// What is wrong with the first of them.
-    pub(crate) first: Vec<Error>,
-}
-
 impl Origin {
+    pub(crate) fn new(path: Option<PathBuf>, progress: ProgressBar, skips_lines: bool) -> Self {
+        Self { path, progress, skipped: skips_lines.then(Rc::default), copy: None }
+    }
+
+    /// What messages call it.
     pub(crate) fn label(&self) -> String {
-        self.path.as_ref().map_or("standard input".into(), |path| path.display().to_string())
-    }
-
-    pub(crate) fn new(path: Option<PathBuf>, progress: ProgressBar, skips: bool) -> Self {
-        Self { path, progress, skipped: skips.then(Rc::default), copy: None }
-    }
-
-    fn raw(&self) -> Result<Box<dyn Read + Send>> {
-        self.progress.set_position(0);
-        let file = match (&self.copy, &self.path) {
-            (Some(copy), _) => copy
-                .try_clone()
-                .and_then(|mut it| it.rewind().map(|()| it))
-                .map_err(FileError::of_temporary_file)?,
-            (None, Some(path)) => File::open(path).context("read", path)?,
-            (None, None) => return Ok(Box::new(self.progress.wrap_read(io::stdin()))),
-        };
-        if let Some(metadata) = file.metadata().ok().filter(|it| it.is_file()) {
-            self.progress.set_length(metadata.len());
+        match &self.path {
+            Some(path) => path.display().to_string(),
+            None => "standard input".into(),
         }
-        Ok(Box::new(self.progress.wrap_read(file)))
     }
 
-    /// Makes sure that it can be read twice. A pipe is copied to a temporary file.
+    /// Makes sure that it can be read twice. A pipe is copied to a temporary file for that.
     pub(crate) fn hold(&mut self) -> Result {
-        if self.copy.is_some() || self.path.as_ref().is_some_and(|it| it.is_file()) {
+        if self.copy.is_some() || self.path.as_ref().is_some_and(|path| path.is_file()) {
             return Ok(());
         }
-        let (mut raw, mut chunk) = (self.raw()?, vec![0; 256 << 10]);
+        let mut raw = self.raw()?;
         let mut copy = tempfile::tempfile().map_err(FileError::of_temporary_file)?;
-        while let count @ 1.. =
-            raw.read(&mut chunk).map_err(|error| Error::of_reading(&self.label(), error))?
-        {
+        let mut chunk = vec![0; COPY_CHUNK_BYTES];
+        // `io::copy` would not say which of its two ends has failed.
+        loop {
+            let count =
+                raw.read(&mut chunk).map_err(|error| Error::of_reading(&self.label(), error))?;
+            if count == 0 {
+                break;
+            }
             copy.write_all(&chunk[..count]).map_err(FileError::of_temporary_file)?;
         }
         self.copy = Some(copy);
         Ok(())
     }
 
-    /// Its text from the start, as UTF-8.
-    pub(super) fn text(&self) -> Result<Box<dyn Read + Send>> {
-        decoded(self.raw()?).map_err(|error| Error::of_reading(&self.label(), error))
-    }
-
+    /// Reads its values from the start.
     pub(crate) fn open(&self, syntax: Syntax) -> Result<Stream> {
-        Ok(Stream::new(self.text()?, self, syntax))
+        Ok(self.stream_of(self.text()?, syntax))
     }
 
     /// Opens a file that will be read again later, so that a last line that may yet grow can wait.
     pub(crate) fn open_growing(&self, syntax: Syntax) -> Result<Stream> {
-        let mut stream = self.open(syntax)?;
-        stream.has_next_time = true;
-        Ok(stream)
+        Ok(self.open(syntax)?.growing())
     }
 
     /// Whether lines that are not JSON are skipped instead of refused.
@@ -93,12 +77,12 @@ impl Origin {
         self.skipped.is_some()
     }
 
-    /// Gives the lines that the latest reading skipped.
+    /// Gives the lines that the latest stream has skipped.
     pub(crate) fn take_skipped(&self) -> Skipped {
         self.skipped.as_ref().map(|skipped| skipped.take()).unwrap_or_default()
     }
 
-    /// Names the file and the line of a value that was refused.
+    /// Names the file and the line of a value of `batch` that was refused.
     pub(crate) fn refusal(&self, syntax: Syntax, batch: &Batch, error: &crate::Error) -> Error {
         let index = error.position().unwrap_or(batch.first) - batch.first;
         let line = batch.line_at(batch.spans[index as usize].start + error.offset());
@@ -106,7 +90,39 @@ impl Origin {
             location: Location { label: self.label(), line },
             cause: error.clone(),
             syntax,
-            skips_lines: self.skipped.is_some(),
+            skips_lines: self.skips_lines(),
         }
+    }
+
+    /// Its text from the start, as UTF-8.
+    pub(super) fn text(&self) -> Result<Bytes> {
+        decoded(self.raw()?).map_err(|error| Error::of_reading(&self.label(), error))
+    }
+
+    /// The values in `text`, which is what [`Origin::text`] gave.
+    pub(super) fn stream_of(&self, text: Bytes, syntax: Syntax) -> Stream {
+        // A second reading meets the same faulty lines, which must not count twice.
+        self.take_skipped();
+        Stream::new(text, self.label(), syntax, self.skipped.clone())
+    }
+
+    /// Its bytes from the start, as they are.
+    fn raw(&self) -> Result<Bytes> {
+        self.progress.set_position(0);
+        let file = if let Some(copy) = &self.copy {
+            let mut copy = copy.try_clone().map_err(FileError::of_temporary_file)?;
+            copy.rewind().map_err(FileError::of_temporary_file)?;
+            copy
+        } else if let Some(path) = &self.path {
+            File::open(path).context("read", path)?
+        } else {
+            return Ok(Box::new(self.progress.wrap_read(io::stdin())));
+        };
+        if let Ok(metadata) = file.metadata()
+            && metadata.is_file()
+        {
+            self.progress.set_length(metadata.len());
+        }
+        Ok(Box::new(self.progress.wrap_read(file)))
     }
 }

@@ -67,7 +67,7 @@ impl Destination<'_> {
     /// Refuses to replace what may not be replaced.
     pub(crate) fn check(&self) -> Result {
         let target = canonical(self.path);
-        if target.ancestors().any(|it| Bank::is_at(it) && it.join(".inputs").exists()) {
+        if target.ancestors().any(Bank::was_stored_at) {
             return Err(Error::InsideBank(self.path.into()));
         }
         target

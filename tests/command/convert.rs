@@ -46,7 +46,9 @@ fn usage_errors_exit_2() {
         &["a.txt", "-"],
     ] {
         let ran = home.run(args);
-        assert!(ran.status == 2 && ran.out.is_empty() && !ran.said.is_empty(), "{args:?}: {ran:?}");
+        assert_eq!(ran.status, 2, "{args:?}: {ran:?}");
+        assert_eq!(ran.out, "", "{args:?}");
+        assert_ne!(ran.said, "", "{args:?}");
     }
 }
 
@@ -65,7 +67,8 @@ fn only_the_first_hundred_losses_are_listed() {
     home.write("a.schema.json", "true").write("a.jsonl", "\"a\\rb\"\n".repeat(130));
     let said = home.run(&["a.jsonl", "-"]).said;
     let lines: Vec<_> = said.lines().collect();
-    assert_eq!((lines.len(), lines[99]), (101, r#"living-memory: not carried: "/99""#));
+    assert_eq!(lines.len(), 101);
+    assert_eq!(lines[99], r#"living-memory: not carried: "/99""#);
     assert!(lines[100].contains("30 more"));
 }
 

@@ -1,5 +1,8 @@
+//! Banks whose files have been changed, cut or lost.
+
 use std::fs;
 
+use crate::scratch::Scratch;
 use crate::store::{TWO, stored};
 
 #[test]
@@ -46,7 +49,9 @@ fn a_writer_never_cuts_a_damaged_bank() {
         let path = format!("t.mtsv/t/{name}");
         let sound = scratch.read(&path);
         fs::remove_file(scratch.path(&path)).unwrap();
-        contents.map(|it| scratch.write(&path, it));
+        if let Some(contents) = contents {
+            scratch.write(&path, contents);
+        }
         let before = scratch.files("t.mtsv");
         scratch.run(&["t.jsonl"]).refused(&format!("{name}: damaged"));
         assert_eq!(scratch.files("t.mtsv"), before);
@@ -57,8 +62,8 @@ fn a_writer_never_cuts_a_damaged_bank() {
 #[test]
 fn what_lies_beyond_the_commit_and_unknown_files_are_ignored() {
     let scratch = stored();
-    let (answer, copy) =
-        (scratch.out(&["--filter=t", "t.mtsv"]), scratch.read("t.mtsv/t/0 t.mtsv"));
+    let answer = scratch.out(&["--filter=t", "t.mtsv"]);
+    let copy = scratch.read("t.mtsv/t/0 t.mtsv");
     scratch
         .append("t.mtsv/t/0 t.mtsv", "2\t77\n3\t")
         .write("t.mtsv/t/2 _instances.mtsv", "\x0c_inst");
@@ -74,7 +79,9 @@ fn what_lies_beyond_the_commit_and_unknown_files_are_ignored() {
     scratch.append("t.jsonl", "{\"n\":3}\n").out(&["t.jsonl"]);
     assert_eq!(scratch.out(&["rebuild", "t.mtsv", "t"]), format!("{TWO}{{\"n\":3}}\n"));
     assert!(!scratch.path("t.mtsv/t/2 _instances.mtsv").exists());
-    assert!(unknown.iter().all(|path| scratch.read(path) == copy));
+    for path in unknown {
+        assert_eq!(scratch.read(path), copy, "{path}");
+    }
 }
 
 #[test]
@@ -85,4 +92,80 @@ fn rebuild_refuses_a_changed_record() {
         .write("t.mtsv/t/0 t.mtsv", changed)
         .run(&["rebuild", "t.mtsv", "t"])
         .refused("checksum");
+}
+
+#[test]
+fn an_older_or_missing_list_and_a_missing_lock_heal() {
+    for (older_list, has_lock) in
+        [(Some("t\n"), true), (None, true), (Some(""), false), (None, false)]
+    {
+        let scratch = stored();
+        scratch.out(&["--as=u/later", "t.jsonl"]);
+        let names = scratch.out(&["--names", "t.mtsv"]);
+        let sound = scratch.files("t.mtsv");
+        fs::remove_file(scratch.path("t.mtsv/.inputs")).unwrap();
+        if let Some(list) = older_list {
+            scratch.write("t.mtsv/.inputs", list);
+        }
+        if !has_lock {
+            fs::remove_file(scratch.path("t.mtsv/.lock")).unwrap();
+        }
+        let restored = scratch.files("t.mtsv");
+
+        assert_eq!(scratch.out(&["--names", "t.mtsv"]), names);
+        assert_eq!(scratch.out(&["rebuild", "t.mtsv", "u/later"]), TWO);
+        scratch.run(&["verify", "t.mtsv"]).refused("the next store into this bank mends it");
+        scratch.run(&["export", "t.jsonl", "t.mtsv/out.db"]).refused("it is a bank");
+        assert_eq!(scratch.files("t.mtsv"), restored, "a reader has written");
+
+        scratch.out(&["t.jsonl"]);
+        assert_eq!(scratch.files("t.mtsv"), sound);
+    }
+}
+
+#[test]
+fn an_unlisted_input_counts_only_once_all_its_files_are_there() {
+    let scratch = stored();
+    scratch.out(&["--as=later", "t.jsonl"]);
+    scratch.write("t.mtsv/.inputs", "t\n");
+    let sheet = scratch.read("t.mtsv/later/0 t.mtsv");
+    scratch.write("t.mtsv/later/0 t.mtsv", &sheet[..5]).out(&["t.jsonl"]);
+    assert!(!scratch.out(&["--names", "t.mtsv"]).contains("later"));
+    scratch.write("t.mtsv/later/0 t.mtsv", sheet);
+    assert_eq!(scratch.out(&["rebuild", "t.mtsv", "later"]), TWO);
+}
+
+#[test]
+fn a_bank_of_the_python_package_opens_without_its_lock_and_its_list() {
+    let scratch = Scratch::new();
+    scratch.copy_bank("reference", "bank");
+    let names = scratch.out(&["--names", "bank"]);
+    for file in ["bank/.lock", "bank/.inputs"] {
+        fs::remove_file(scratch.path(file)).unwrap();
+        assert_eq!(scratch.out(&["--names", "bank"]), names, "without {file}");
+    }
+}
+
+#[test]
+fn a_memory_that_is_restored_without_locks_and_lists_is_whole() {
+    let scratch = Scratch::new();
+    let answer = |home: &str, args: &[&str]| {
+        let mut command = scratch.command(args);
+        let ran = crate::scratch::finish(command.env("LIVING_MEMORY_HOME", scratch.path(home)), "");
+        assert_eq!(ran.status, 0, "{}", ran.said);
+        ran.out
+    };
+    scratch.copy_bank("format-1-home", "whole");
+    let sessions = answer("whole", &["sessions", "--all"]);
+    assert_eq!(sessions.lines().count(), 2);
+
+    // The index is first made while there is no memory, and must not be taken for current later.
+    assert_eq!(answer("restored", &["sessions", "--all"]), "");
+    scratch.copy_bank("format-1-home", "restored");
+    for path in scratch.files("restored").keys() {
+        if path.ends_with(".lock") || path.ends_with(".inputs") {
+            fs::remove_file(scratch.path(path)).unwrap();
+        }
+    }
+    assert_eq!(answer("restored", &["sessions", "--all"]), sessions);
 }

@@ -1,3 +1,5 @@
+//! `--names`, `--filter` and `--new`.
+
 use crate::scratch::Scratch;
 use crate::store::{SCHEMA, stored};
 
@@ -15,7 +17,8 @@ fn names_lists_inputs_sheets_and_fields() {
 
 #[test]
 fn filter_gives_any_range_of_values() {
-    let (scratch, mut rng) = (Scratch::new(), fastrand::Rng::with_seed(1));
+    let scratch = Scratch::new();
+    let mut rng = fastrand::Rng::with_seed(1);
     let value = |n| {
         format!(
             r#"{{"n":{n},"tags":{:?}}}"#,
@@ -25,7 +28,8 @@ fn filter_gives_any_range_of_values() {
     let values: Vec<_> = (0..120).map(value).collect();
     scratch.write("t.schema.json", SCHEMA).write("t.jsonl", values.join("\n")).out(&["t.jsonl"]);
     for _ in 0..40 {
-        let (first, count) = (rng.usize(..125), rng.usize(..12));
+        let first = rng.usize(..125);
+        let count = rng.usize(..12);
         let expected = living_memory::convert(
             values.iter().skip(first).take(count + 1),
             SCHEMA.as_bytes(),
@@ -52,6 +56,23 @@ fn new_gives_each_value_once_unless_nobody_read_it() {
     assert_eq!(scratch.out(&["--new=t", "t.jsonl"]), "");
     scratch.append("t.jsonl", "{\"n\":3}\n").out(&["t.jsonl"]);
     assert_eq!(scratch.out(&["--new=t", "t.jsonl"]), "\x0ct\n_input value\tn\n2\t3\n");
+}
+
+/// On a network share the folder itself cannot be locked, so this file alone keeps readers apart.
+#[test]
+fn new_waits_for_the_lock_on_a_file_and_then_reads_the_mark_again() {
+    let scratch = stored();
+    let lock = std::fs::File::create(scratch.path("t.mtsv/t/.communicating")).unwrap();
+    lock.lock().unwrap();
+    let mut reader = scratch.command(&["--new=t", "--places=0", "t.mtsv"]).spawn().unwrap();
+    let folder = std::fs::File::open(scratch.path("t.mtsv/t")).unwrap();
+    crate::store::wait_until("the reader has come as far as the lock", || {
+        assert_eq!(reader.try_wait().unwrap(), None, "it did not wait");
+        folder.try_lock().map(|()| folder.unlock()).is_err()
+    });
+    scratch.write("t.mtsv/t/.communicated", "1\n");
+    lock.unlock().unwrap();
+    assert_eq!(reader.wait_with_output().unwrap().stdout, b"\x0ct\n_input value\tn\n1\t2\n");
 }
 
 #[test]

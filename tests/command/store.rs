@@ -36,8 +36,9 @@ fn only_what_is_new_is_stored_and_privately() {
     let stamp = || scratch.path("t.mtsv/t/.commit").metadata().unwrap().modified().unwrap();
     let was = stamp();
     scratch.write("t.jsonl", TWO).out(&["t.jsonl"]);
-    assert_eq!((scratch.files("t.mtsv"), stamp()), (before.clone(), was));
-    for path in before.keys().map(|it| it.as_path()).chain([Path::new("t.mtsv/t")]) {
+    assert_eq!(scratch.files("t.mtsv"), before);
+    assert_eq!(stamp(), was);
+    for path in before.keys().map(|path| path.as_path()).chain([Path::new("t.mtsv/t")]) {
         assert_eq!(
             scratch.path(path).metadata().unwrap().permissions().mode() & 0o77,
             0,
@@ -60,8 +61,8 @@ fn every_conformance_case_comes_back_exactly() {
     let sound =
         cases.iter().filter(|(path, text)| path.extension().unwrap() == "mtsv" && !text.is_empty());
     for (path, _) in sound {
-        let (source, name) =
-            (path.with_extension("jsonl"), path.file_stem().unwrap().to_str().unwrap());
+        let source = path.with_extension("jsonl");
+        let name = path.file_stem().unwrap().to_str().unwrap();
         scratch.out(&[source.to_str().unwrap(), "bank"]);
         let back = scratch.out(&["rebuild", "bank", name]);
         assert_eq!(sorted(&back), sorted(&scratch.read(source)), "{name}");
@@ -92,7 +93,8 @@ fn random_values_stored_in_parts_come_back() {
         "properties": {"a": {"anyOf": [{"type": "array", "items": {"$ref": "#/definitions/any"}}, {}]}},
         "definitions": {"any": {"anyOf": [{"type": "string"}, {"type": "array", "items": {"$ref": "#/definitions/any"}},
             {"type": "object", "patternProperties": {"": {"$ref": "#/definitions/any"}}}, {}]}}}"##;
-    let (scratch, mut rng) = (Scratch::new(), fastrand::Rng::with_seed(3));
+    let scratch = Scratch::new();
+    let mut rng = fastrand::Rng::with_seed(3);
     scratch.write("t.schema.json", schema);
     for _ in 0..4 {
         let part: String = (0..1500).map(|_| random::object(&mut rng, 5) + "\n").collect();
@@ -117,7 +119,8 @@ fn a_refused_value_stores_nothing_of_that_run() {
 fn an_unfinished_last_line_waits() {
     let scratch = stored();
     let ran = scratch.append("t.jsonl", "{\"n\":3}\n{\"n\":4").run(&["t.jsonl"]);
-    assert!(ran.status == 0 && ran.said.contains("t.jsonl:4: the last line"), "{ran:?}");
+    assert_eq!(ran.status, 0, "{ran:?}");
+    assert!(ran.said.contains("t.jsonl:4: the last line"), "{ran:?}");
     scratch.append("t.jsonl", "5}").out(&["t.jsonl"]);
     scratch.append("t.jsonl", "\n{\"n\":6}").out(&["t.jsonl"]);
     assert_eq!(held(&scratch), format!("{TWO}{{\"n\":3}}\n{{\"n\":45}}\n{{\"n\":6}}\n"));
@@ -168,17 +171,16 @@ fn standard_input_is_appended_and_committed_while_it_is_open() {
     drop(pipe);
     let output = child.wait_with_output().unwrap();
     assert!(String::from_utf8(output.stderr).unwrap().contains("standard input:3: value 4"));
-    assert_eq!(
-        (output.status.code(), held(&scratch)),
-        (Some(1), format!("{TWO}{{\"n\":3}}\n{{\"n\":4}}\n"))
-    );
+    assert_eq!(output.status.code(), Some(1));
+    assert_eq!(held(&scratch), format!("{TWO}{{\"n\":3}}\n{{\"n\":4}}\n"));
 }
 
 #[test]
 fn bad_names_and_other_folders_are_refused() {
     let scratch = stored();
     scratch.out(&["--as=a/é", "t.jsonl"]);
-    let (before, long) = (scratch.files(""), "x".repeat(300));
+    let before = scratch.files("");
+    let long = "x".repeat(300);
     for name in ["", "/x", "x/", "../x", ".x", "x/.y", "x\ny", "t/x", "a", "T", "A/E\u{301}", &long]
     {
         scratch.run(&[&format!("--as={name}"), "t.jsonl"]).refused("cannot name an input");
@@ -194,8 +196,9 @@ fn bad_names_and_other_folders_are_refused() {
 #[test]
 fn any_title_and_any_number_of_sheets_can_be_stored() {
     let names: Vec<_> = (0..300).map(|n| format!("\"../{}{n}\"", "é".repeat(n * 3))).collect();
-    let members =
-        |value: &str| names.iter().map(|it| format!("{it}:{value}")).collect::<Vec<_>>().join(",");
+    let members = |value: &str| {
+        names.iter().map(|name| format!("{name}:{value}")).collect::<Vec<_>>().join(",")
+    };
     let schema = format!(
         r#"{{"title":"../../x","type":"object","properties":{{{}}}}}"#,
         members(r#"{"type":"object"}"#)
@@ -219,7 +222,8 @@ fn a_record_lock_stops_a_writer_and_no_reader() {
     for request in ["--names", "--filter=t", "--new=t", "verify"] {
         scratch.out(&[request, "t.mtsv"]);
     }
-    assert_eq!((writer.try_wait().unwrap(), held(&scratch)), (None, TWO.into()));
+    assert_eq!(writer.try_wait().unwrap(), None);
+    assert_eq!(held(&scratch), TWO);
     drop(lock);
     assert!(writer.wait().unwrap().success());
     assert_eq!(held(&scratch).lines().count(), 3);

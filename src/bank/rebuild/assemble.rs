@@ -10,6 +10,19 @@ use crate::convert::residue::{BRANCH, EMPTY_ARRAY, LOST, NAME, TEXT};
 use crate::json::{Type, tokens, write};
 use crate::layout::{Holds, Plan, Table};
 
+/// The rank of a member that no record puts in order, which is written before the others.
+const FIRST: u64 = 0;
+/// The rank of an empty array, which is written after the others.
+const LAST: u64 = u64::MAX;
+/// A guess at how many items a record gives: its own, and those of a few columns.
+const ITEMS_PER_RECORD: usize = 4;
+
+/// The lines that one sheet has for the value.
+pub(super) struct SheetRecords<'a> {
+    pub(super) place: usize,
+    pub(super) records: &'a str,
+}
+
 struct Record<'a> {
     place: usize,
     instance: u32,
@@ -20,6 +33,7 @@ struct Record<'a> {
     cells: Split<'a, char>,
 }
 
+/// A record of the residue.
 struct Note<'a> {
     instance: u32,
     kind: &'a str,
@@ -27,41 +41,51 @@ struct Note<'a> {
     detail: &'a str,
 }
 
+/// A string column that is empty, perhaps because its text is in `_runs`.
+struct Blank {
+    /// The number of the instance whose record has the column.
+    instance: u32,
+    item: Id,
+}
+
 struct Assembly<'a> {
     plan: &'a Plan,
     tree: Tree<'a>,
+    /// The item of each instance, by its number.
     numbered: HashMap<u32, Id>,
     /// Whether the value has no residue, so that the likeliest reading must do.
     guess: bool,
-    /// While guessing, each empty string column, after the number of its record.
-    blanks: Vec<(u32, Id)>,
+    /// While guessing, the empty string columns in the order of their instances.
+    blanks: Vec<Blank>,
 }
 
-/// Appends the value whose records are `sheets`, each after its place.
+/// Appends the value whose records are `sheets`.
 pub(super) fn value(
     plan: &Plan,
-    sheets: &[(usize, &str)],
+    sheets: &[SheetRecords<'_>],
     notes: &str,
     guess: bool,
     out: &mut String,
 ) -> Option<()> {
     let notes: Vec<_> = notes.split_terminator('\n').map(note).collect::<Option<_>>()?;
     let mut records = Vec::new();
-    for &(place, text) in sheets.iter().filter(|(place, _)| *place != plan.runs) {
-        read_records(plan.tables.get(place)?, place, text, &mut records)?;
+    for sheet in sheets.iter().filter(|sheet| sheet.place != plan.runs) {
+        read_records(plan.tables.get(sheet.place)?, sheet.place, sheet.records, &mut records)?;
     }
     // An instance comes after those around it, and before its branches.
     records.sort_by_key(|record| (record.instance, record.parent.is_none()));
-    records.first().filter(|first| first.instance == 0)?;
+    if records.first()?.instance != 0 {
+        return None;
+    }
 
     let numbered = HashMap::with_capacity_and_hasher(records.len(), Default::default());
-    let tree = Tree::with_capacity(records.len() * 4);
+    let tree = Tree::with_capacity(records.len() * ITEMS_PER_RECORD);
     let mut assembly = Assembly { plan, tree, numbered, guess, blanks: Vec::new() };
     assembly.instances(&records, &notes)?;
     assembly.columns(&records, &notes)?;
     assembly.notes(&notes)?;
-    if let Some((_, runs)) = sheets.iter().find(|(place, _)| *place == plan.runs) {
-        assembly.runs(runs)?;
+    if let Some(runs) = sheets.iter().find(|sheet| sheet.place == plan.runs) {
+        assembly.runs(runs.records)?;
     }
     assembly.tree.write(out)
 }
@@ -81,16 +105,21 @@ fn read_records<'a>(
     let mut earlier = 0;
     for line in text.split_terminator('\n') {
         let mut cells = line.split('\t');
+        // The first field is the position of the value.
         cells.next();
-        let (mut instance, mut parent, mut pointer) = (0, None, "");
+        let mut record = Record { place, instance: 0, parent: None, pointer: "", earlier, cells };
         if table.nested {
-            instance = cells.next()?.parse().ok()?;
-            parent =
-                Some(cells.next()?).filter(|it| !it.is_empty()).map(str::parse).transpose().ok()?;
-            pointer = cells.next()?;
+            record.instance = record.cells.next()?.parse().ok()?;
+            record.parent = match record.cells.next()? {
+                "" => None,
+                number => Some(number.parse().ok()?),
+            };
+            record.pointer = record.cells.next()?;
         }
-        records.push(Record { place, instance, parent, pointer, earlier, cells });
-        earlier += u32::from(parent.is_none());
+        if record.parent.is_none() {
+            earlier += 1;
+        }
+        records.push(record);
     }
     Some(())
 }
@@ -138,7 +167,8 @@ impl<'a> Assembly<'a> {
                 }
             };
             self.numbered.insert(record.instance, id);
-            let (table, mut cells) = (&self.plan.tables[record.place], record.cells.clone());
+            let table = &self.plan.tables[record.place];
+            let mut cells = record.cells.clone();
             self.tree.items[id].content = match table.holds {
                 Holds::Objects => Content::Object,
                 Holds::Arrays => Content::Array,
@@ -169,7 +199,7 @@ impl<'a> Assembly<'a> {
             if record.parent.is_none()
                 && let Some(pointer) = absorbed.get(&(record.place, record.earlier))
             {
-                object = self.tree.reach(object, tokens(pointer), 0);
+                object = self.tree.reach(object, tokens(pointer), FIRST);
             }
             let mut cells = record.cells.clone();
             for column in &table.columns {
@@ -177,33 +207,39 @@ impl<'a> Assembly<'a> {
                 if field.is_empty() && matches!(column.of_type(), Type::Number | Type::Boolean) {
                     continue;
                 }
-                let id = self.tree.reach(object, steps(&column.path), 0);
+                let id = self.tree.reach(object, steps(&column.path), FIRST);
                 let item = &mut self.tree.items[id];
                 if !field.is_empty() || matches!(item.content, Content::Unknown) {
                     item.content = content(column.of_type(), field);
                 }
                 if self.guess && field.is_empty() && column.of_type() == Type::String {
-                    self.blanks.push((record.instance, id));
+                    self.blanks.push(Blank { instance: record.instance, item: id });
                 }
             }
             for path in &table.absorbed {
-                let id = self.tree.reach(object, steps(path), 0);
+                let id = self.tree.reach(object, steps(path), FIRST);
                 self.tree.items[id].content = Content::Object;
             }
-            for path in table.lists.iter().filter(|_| self.guess) {
-                self.tree.reach(object, steps(path), u64::MAX);
+            if self.guess {
+                // A required list that has no records is taken to have been empty.
+                for path in &table.lists {
+                    self.tree.reach(object, steps(path), LAST);
+                }
             }
         }
         Some(())
     }
 
+    /// Adds what only the residue says.
     fn notes(&mut self, notes: &[Note<'a>]) -> Option<()> {
         for note in notes {
             let id = *self.numbered.get(&note.instance)?;
             match note.kind {
-                EMPTY_ARRAY => drop(self.tree.reach(id, tokens(note.pointer), u64::MAX)),
+                EMPTY_ARRAY => {
+                    self.tree.reach(id, tokens(note.pointer), LAST);
+                }
                 TEXT => {
-                    let string = self.tree.reach(id, tokens(note.pointer), 0);
+                    let string = self.tree.reach(id, tokens(note.pointer), FIRST);
                     self.numbered.insert(note.detail.parse().ok()?, string);
                 }
                 LOST => self.tree.items[id].lost = note.detail,
@@ -214,21 +250,30 @@ impl<'a> Assembly<'a> {
         Some(())
     }
 
+    /// Puts together the strings that were cut at tabs, line feeds and form feeds.
     fn runs(&mut self, runs: &str) -> Option<()> {
-        // The string that the last run belonged to: its number and its item.
-        let mut last: Option<(&str, Option<Id>)> = None;
+        // These two describe the string that the run before belonged to.
+        let mut current_number = None;
+        let mut current_item = None;
         for record in runs.split_terminator('\n') {
             let mut fields = record.splitn(6, '\t').skip(1);
-            let (number, _page) = (fields.next()?, fields.next()?);
-            let (line, position, run) = (fields.next()?, fields.next()?, fields.next()?);
-            let (id, separator) = match (last, line, position) {
-                (Some((same, id)), "0", "0") if same == number => (id, "\x0c"),
-                (Some((same, id)), _, "0") if same == number => (id, "\n"),
-                (Some((same, id)), ..) if same == number => (id, "\t"),
-                _ => (self.string_numbered(number.parse().ok()?), ""),
+            let number = fields.next()?;
+            let _page = fields.next()?;
+            let line = fields.next()?;
+            let position = fields.next()?;
+            let run = fields.next()?;
+            let separator = if current_number == Some(number) {
+                match (line, position) {
+                    ("0", "0") => "\x0c",
+                    (_, "0") => "\n",
+                    _ => "\t",
+                }
+            } else {
+                current_number = Some(number);
+                current_item = self.string_numbered(number.parse().ok()?);
+                ""
             };
-            last = Some((number, id));
-            match id.map(|id| &mut self.tree.items[id].content) {
+            match current_item.map(|id| &mut self.tree.items[id].content) {
                 Some(Content::Text(text)) => text.to_mut().extend([separator, run]),
                 None if self.guess => {}
                 _ => return None,
@@ -237,12 +282,15 @@ impl<'a> Assembly<'a> {
         Some(())
     }
 
-    /// Without a note, a text is taken for the first empty column of the nearest record before it.
+    /// The item of the string with this number. Without a note that says which, it is taken to be
+    /// the first empty column of the nearest record before it.
     fn string_numbered(&mut self, number: u32) -> Option<Id> {
-        self.numbered.get(&number).copied().or_else(|| {
-            let before = &self.blanks[..self.blanks.partition_point(|it| it.0 < number)];
-            let nearest = before.last()?.0;
-            Some(self.blanks.remove(before.partition_point(|it| it.0 < nearest)).1)
-        })
+        if let Some(&id) = self.numbered.get(&number) {
+            return Some(id);
+        }
+        let before = &self.blanks[..self.blanks.partition_point(|blank| blank.instance < number)];
+        let nearest = before.last()?.instance;
+        let first_of_nearest = before.partition_point(|blank| blank.instance < nearest);
+        Some(self.blanks.remove(first_of_nearest).item)
     }
 }

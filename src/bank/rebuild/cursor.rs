@@ -10,10 +10,18 @@ use crate::files::Context;
 use crate::mtsv::LF;
 use crate::mtsv::file::position_of;
 
+/// The memory that all the cursors of one input share.
+const SHARED_BYTES: usize = 8 << 20;
+/// However many sheets there are, a read is worth opening the file for.
+const MIN_CHUNK_BYTES: usize = 1 << 10;
+/// Larger reads are no quicker.
+const MAX_CHUNK_BYTES: usize = 128 << 10;
+
 /// The file is open only while it is read, so any number of sheets can be read side by side.
 pub(crate) struct Cursor {
     path: PathBuf,
     unread: Range<u64>,
+    /// How many bytes are read at a time.
     chunk: usize,
     buffer: Vec<u8>,
     /// How much of the buffer has been handed out.
@@ -23,7 +31,7 @@ pub(crate) struct Cursor {
 impl Cursor {
     /// Reads the records in `span` of the file. It is one of so many `cursors`, which share memory.
     pub(crate) fn new(path: PathBuf, span: Range<u64>, cursors: usize) -> Self {
-        let chunk = ((8 << 20) / cursors.max(1)).clamp(1 << 10, 128 << 10);
+        let chunk = (SHARED_BYTES / cursors.max(1)).clamp(MIN_CHUNK_BYTES, MAX_CHUNK_BYTES);
         Self { path, unread: span, chunk, buffer: Vec::new(), used: 0 }
     }
 
@@ -51,6 +59,7 @@ impl Cursor {
     fn read_more(&mut self) -> Result {
         self.buffer.drain(..std::mem::take(&mut self.used));
         let held = self.buffer.len();
+        // A value that is larger than a chunk doubles the buffer each time.
         let count = (self.unread.end - self.unread.start).min(self.chunk.max(held) as u64);
         self.buffer.resize(held + count as usize, 0);
         self.buffer.shrink_to(2 * self.chunk);

@@ -8,6 +8,7 @@ mod assemble;
 mod cursor;
 mod tree;
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -17,20 +18,21 @@ use indicatif::ProgressBar;
 use crate::bank::{Error, Result};
 use crate::convert::batches::{Batch, Flow, Values};
 use crate::layout::Plan;
+use assemble::SheetRecords;
 pub(crate) use cursor::Cursor;
 
 /// The values of one input, in order.
 pub(crate) struct Rebuilder {
-    pub(crate) plan: Arc<Plan>,
+    pub(super) plan: Arc<Plan>,
     /// What messages call the input.
-    pub(crate) folder: PathBuf,
-    /// Each after its place.
-    pub(crate) sheets: Vec<(usize, Cursor)>,
-    pub(crate) residue: Option<Cursor>,
+    pub(super) folder: PathBuf,
+    /// The sheets that have records, by place.
+    pub(super) sheets: BTreeMap<usize, Cursor>,
+    pub(super) residue: Option<Cursor>,
     /// The values still to come.
-    pub(crate) positions: Range<u64>,
+    pub(super) positions: Range<u64>,
     /// The values that were stored without a residue.
-    pub(crate) inexact: Vec<Range<u64>>,
+    pub(super) inexact: Vec<Range<u64>>,
 }
 
 impl Rebuilder {
@@ -41,10 +43,13 @@ impl Rebuilder {
         for (place, cursor) in &mut self.sheets {
             let records = cursor.records_of(position)?;
             if !records.is_empty() {
-                sheets.push((*place, records));
+                sheets.push(SheetRecords { place: *place, records });
             }
         }
-        let notes = self.residue.as_mut().map_or(Ok(""), |it| it.records_of(position))?;
+        let notes = match &mut self.residue {
+            Some(residue) => residue.records_of(position)?,
+            None => "",
+        };
         let guess = self.inexact.iter().any(|range| range.contains(&position));
         out.clear();
         assemble::value(&self.plan, &sheets, notes, guess, out).ok_or_else(|| {
@@ -54,18 +59,22 @@ impl Rebuilder {
     }
 }
 
-/// The values of a [`Rebuilder`] in batches. The bar follows their bytes.
-pub(crate) struct Rebuilt(pub(crate) Rebuilder, pub(crate) ProgressBar);
+/// The values of a [`Rebuilder`] in batches.
+pub(crate) struct Rebuilt {
+    pub(crate) rebuilder: Rebuilder,
+    /// Follows the bytes of the values.
+    pub(crate) progress: ProgressBar,
+}
 
 impl Values for Rebuilt {
     type Error = Error;
 
     fn fill(&mut self, batch: &mut Batch) -> Result<Flow> {
         let mut value = String::new();
-        while self.0.next_into(&mut value)?.is_some() {
+        while self.rebuilder.next_into(&mut value)?.is_some() {
             batch.push(value.as_bytes());
             if batch.is_full() {
-                self.1.inc(batch.text.len() as u64);
+                self.progress.inc(batch.text.len() as u64);
                 return Ok(Flow::More);
             }
         }

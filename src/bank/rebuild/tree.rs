@@ -56,58 +56,77 @@ impl<'a> Tree<'a> {
         path: impl Iterator<Item = Token<'a>>,
         rank: u64,
     ) -> Id {
-        path.fold(from, |parent, token| {
-            *self.by_token.entry((parent, token)).or_insert_with_key(|(_, token)| {
+        let mut parent = from;
+        for token in path {
+            parent = *self.by_token.entry((parent, token)).or_insert_with_key(|(_, token)| {
                 let id = self.items.len();
                 self.items.push(Item { token: token.clone(), rank, ..Item::default() });
                 self.items[parent].children.push(id);
                 id
-            })
-        })
+            });
+        }
+        parent
     }
 
-    /// Appends the value as JSON. `None` if an array lacks an element or a note does not fit.
+    /// Appends the value as JSON. Gives `None` if an array lacks an element or a note does not fit.
+    /// It does not recurse, so a value may be deeper than the stack would allow.
     pub(super) fn write(mut self, out: &mut String) -> Option<()> {
-        // Each open container's remaining children, and whether it is an object.
-        let mut open: Vec<(std::vec::IntoIter<Id>, bool)> = Vec::new();
-        let mut next = 0;
-        loop {
-            let mut children = std::mem::take(&mut self.items[next].children);
-            let position = |id: &Id| self.items[*id].token.parse::<usize>().ok();
-            let item = &self.items[next];
-            let mut is_first = false;
-            match &item.content {
-                Content::Literal(text) => out.push_str(text),
-                Content::Text(text) => string(out, text, item.lost)?,
-                Content::Array | Content::Unknown => {
-                    children.sort_unstable_by_key(position);
-                    children.iter().map(position).eq((0..children.len()).map(Some)).then_some(())?;
-                    out.push('[');
-                    open.push((children.into_iter(), false));
-                    is_first = true;
-                }
-                Content::Object => {
-                    children.sort_by_key(|id| self.items[*id].rank);
-                    out.push('{');
-                    open.push((children.into_iter(), true));
-                    is_first = true;
-                }
-            }
-            next = loop {
-                let Some((children, is_object)) = open.last_mut() else { return Some(()) };
-                if let Some(child) = children.next() {
-                    out.push_str(if is_first { "" } else { "," });
-                    if *is_object {
-                        out.extend(["\"", &self.items[child].token, "\":"]);
-                    }
-                    break child;
-                }
-                out.push(if *is_object { '}' } else { ']' });
+        let mut open = Vec::new();
+        self.begin_item(0, &mut open, out)?;
+        while let Some(container) = open.last_mut() {
+            let Some(child) = container.children.next() else {
+                out.push(if container.is_object { '}' } else { ']' });
                 open.pop();
-                is_first = false;
+                continue;
             };
+            if container.needs_comma {
+                out.push(',');
+            }
+            container.needs_comma = true;
+            if container.is_object {
+                out.extend(["\"", &self.items[child].token, "\":"]);
+            }
+            self.begin_item(child, &mut open, out)?;
         }
+        Some(())
     }
+
+    /// Appends all of a scalar. Of an object or array it appends the bracket, and adds it to `open`.
+    #[inline]
+    fn begin_item(&mut self, id: Id, open: &mut Vec<Container>, out: &mut String) -> Option<()> {
+        let mut children = std::mem::take(&mut self.items[id].children);
+        let item = &self.items[id];
+        let is_object = match &item.content {
+            Content::Literal(text) => {
+                out.push_str(text);
+                return Some(());
+            }
+            Content::Text(text) => return string(out, text, item.lost),
+            Content::Object => true,
+            Content::Array | Content::Unknown => false,
+        };
+        if is_object {
+            children.sort_by_key(|child| self.items[*child].rank);
+            out.push('{');
+        } else {
+            let position = |child: &Id| self.items[*child].token.parse::<usize>().ok();
+            children.sort_unstable_by_key(position);
+            if !children.iter().map(position).eq((0..children.len()).map(Some)) {
+                return None;
+            }
+            out.push('[');
+        }
+        open.push(Container { children: children.into_iter(), is_object, needs_comma: false });
+        Some(())
+    }
+}
+
+/// An object or array that is being written.
+struct Container {
+    /// The children that are still to be written.
+    children: std::vec::IntoIter<Id>,
+    is_object: bool,
+    needs_comma: bool,
 }
 
 /// Appends `text` as a JSON string, with what it `lost` put back.

@@ -73,8 +73,8 @@ impl Disk {
     /// any entry and any start of a file. Without `rng`, none of it.
     pub(crate) fn cut_power(&self, folder: &Path, inode: u64, to: &Path, rng: &mut Option<Rng>) {
         fs::create_dir_all(to).unwrap();
-        let (now, synced) =
-            (entries(folder), self.folders.get(&inode).cloned().unwrap_or_default());
+        let now = entries(folder);
+        let synced = self.folders.get(&inode).cloned().unwrap_or_default();
         for name in now.keys().chain(synced.keys()).collect::<BTreeSet<_>>() {
             let chosen = if rng.as_mut().is_some_and(Rng::bool) { &now } else { &synced };
             let Some((inode, file)) = chosen.get(name) else { continue };

@@ -1,6 +1,7 @@
 //! A store that fails at each of its steps in turn.
 
 pub(super) mod faults;
+mod removal;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -65,9 +66,10 @@ fn seen(root: &Path) -> usize {
 
 fn sheets(root: &Path) -> BTreeMap<String, Vec<u8>> {
     let files = fs::read_dir(root.join(NAME)).unwrap().flatten();
-    let named =
-        files.map(|it| (it.file_name().into_string().unwrap(), fs::read(it.path()).unwrap()));
-    named.filter(|(name, _)| names::place_of(name).is_some() || name == ".residue").collect()
+    files
+        .map(|file| (file.file_name().into_string().unwrap(), fs::read(file.path()).unwrap()))
+        .filter(|(name, _)| names::place_of(name).is_some() || name == ".residue")
+        .collect()
 }
 
 /// Runs `work` with its step number `at` failing. Returns its outcome, or `None` past its last step.
@@ -75,7 +77,8 @@ fn failing(at: usize, dies: bool, work: impl FnOnce() -> Result) -> Option<Resul
     let set = |fails_at| {
         DISK.with_borrow_mut(|disk| {
             let disk = disk.as_mut().unwrap();
-            (disk.fails_at, disk.dies) = (fails_at, dies);
+            disk.fails_at = fails_at;
+            disk.dies = dies;
             std::mem::take(&mut disk.steps)
         })
     };
@@ -121,7 +124,8 @@ fn fail_each_step(held: usize, first: Option<usize>, dies: bool) {
                 "step {at}: {seen_now} values"
             );
             store(root, 5).unwrap();
-            assert_eq!((seen(root), sheets(root)), (5, sheets(undisturbed.path())), "step {at}");
+            assert_eq!(seen(root), 5, "step {at}");
+            assert_eq!(sheets(root), sheets(undisturbed.path()), "step {at}");
         });
         if outcome.is_none() {
             return assert!(at > 3, "the steps are not counted");

@@ -14,6 +14,8 @@ impl Advice for Error {
             Self::NotAFolder(_) | Self::NotABank(_) => "name a new or empty folder, or a bank",
             Self::NewerFormat { .. } => "upgrade living-memory",
             Self::Damaged { .. } => "restore it from a backup",
+            Self::OutdatedList { .. } => "the next store into this bank mends it",
+            Self::RemovedButPresent(_) => "delete that folder",
             Self::DamagedReading(_) => "delete it, and the sources are read again",
             Self::DamagedRemoval(_) => "delete it, and forget again",
             Self::DamagedMark(_) => "delete it to be given all values again",

@@ -1,7 +1,7 @@
 //! What to do about a file that cannot be read as JSON values.
 
 use super::Advice;
-use crate::input::{DecodeError, Error, Syntax, TEXT_AFTER_ARRAY};
+use crate::input::{DecodeError, Error, Syntax, TEXT_AFTER_ARRAY, UNCLOSED_ARRAY};
 use crate::json::Problem;
 
 impl Advice for Error {
@@ -15,6 +15,7 @@ impl Advice for Error {
             Self::NotJson { problem: Problem::Syntax(TEXT_AFTER_ARRAY), .. } => {
                 "for one value per line, use --from=jsonl"
             }
+            Self::NotJson { problem: Problem::Syntax(UNCLOSED_ARRAY), .. } => "is the file whole?",
             Self::Refused { syntax: Syntax::Lines, cause, location, .. } if cause.is_miscut() => {
                 if location.line > 1 {
                     "correct the line, or skip it with --keep-going"

@@ -1,0 +1,73 @@
+//! `.inputs`, the list of a bank's inputs.
+//!
+//! A restore or a syncing folder can leave a list that is older than the folders, or none. So the
+//! list only gives the order, and the folders and the traces of removals have the last word.
+
+use std::collections::BTreeSet;
+
+use super::removal::Traces;
+use super::{Bank, Error, INPUTS, Input, Result, names, read_if_present, scan};
+use crate::json::write::quoted;
+
+/// The names in `.inputs`, as they stand there.
+pub(super) fn read(bank: &Bank) -> Result<Vec<String>> {
+    let path = bank.root.join(INPUTS);
+    let bytes = read_if_present(&path)?.unwrap_or_default();
+    let text = String::from_utf8(bytes).map_err(|_| Error::damaged(&path, "it is not UTF-8"))?;
+    let mut listed = Vec::new();
+    for line in text.split_inclusive('\n') {
+        match line.strip_suffix('\n') {
+            Some(name) if names::fault(name).is_none() => listed.push(name.into()),
+            _ => return Err(Error::damaged(&path, format_args!("{} is no name", quoted(line)))),
+        }
+    }
+    Ok(listed)
+}
+
+/// Corrects the `listed` names: those that were removed go, and the sound inputs that the list
+/// lacks come after the rest.
+pub(super) fn reconcile(bank: &Bank, mut listed: Vec<String>) -> Result<Vec<String>> {
+    let unlisted = scan::unlisted(&bank.root, &listed).inputs;
+    // A removal leaves its traces before it touches the list or a folder. They are read last, so
+    // that whatever the list and the scan have shown of a removal is explained by them.
+    let traces = Traces::read(bank)?;
+    listed.retain(|name| !traces.rule_out_listed(name));
+
+    let mut found: Vec<String> = unlisted
+        .into_iter()
+        .filter(|name| !traces.rule_out_unlisted(name) && is_sound(bank, name))
+        .collect();
+    if !found.is_empty() {
+        let mut taken = TakenNames(listed.iter().map(|name| TakenNames::key(name)).collect());
+        found.retain(|name| taken.claim(name));
+        listed.append(&mut found);
+    }
+    Ok(listed)
+}
+
+/// Whether the folder `name` has a commit with values, and all the files that it counts on. One
+/// that a syncing tool has only begun to fill does not.
+fn is_sound(bank: &Bank, name: &str) -> bool {
+    Input::at(bank, name).is_ok_and(|input| {
+        input.exists() && input.state.files.iter().all(|extent| input.locate(extent).is_ok())
+    })
+}
+
+/// The rule of [`names::clash`], for adding thousands of names at once. On a file system that
+/// ignores letter case, it also keeps a listed folder from being found again in another spelling.
+struct TakenNames(BTreeSet<String>);
+
+impl TakenNames {
+    fn key(name: &str) -> String {
+        names::folded(name) + "/"
+    }
+
+    /// Takes `name`, unless it is taken, lies inside a name that is, or would hold one.
+    fn claim(&mut self, name: &str) -> bool {
+        let key = Self::key(name);
+        let lies_inside = key.match_indices('/').any(|(slash, _)| self.0.contains(&key[..=slash]));
+        let would_hold =
+            self.0.range(key.clone()..).next().is_some_and(|next| next.starts_with(&key));
+        !lies_inside && !would_hold && self.0.insert(key)
+    }
+}
