@@ -2,6 +2,7 @@
 //! here.
 
 pub(crate) mod anthropic;
+pub(crate) mod formats;
 pub(crate) mod mcp;
 
 use std::path::Path;

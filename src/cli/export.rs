@@ -5,23 +5,18 @@ use std::path::{Path, PathBuf};
 use super::console::{self, Progress};
 use super::detect;
 use super::error::{Error, Result, usage};
-use super::plural::counted;
 use super::source::JsonSource;
 use super::table_input::{TableInput, TableInputArgs};
+use super::{export_report, format_choice};
 use crate::bank::rebuild::Rebuilt;
 use crate::bank::{self, Input, StoredSchema};
-use crate::convert::{Misfits, batches, infer, lay_out};
-use crate::files::canonical;
+use crate::convert::batches::{Batch, err_into};
+use crate::convert::{Misfits, infer, lay_out};
+use crate::input::{Origin, Syntax};
 use crate::integrations::{self, FolderReader};
 use crate::layout::{Plan, Purpose};
 use crate::schema::infer::Shape;
-use crate::tables::{self, Destination, Exported, Feed, Group, Kind};
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Sqlite,
-    Csv,
-}
+use crate::tables::{self, BoxedValues, Destination, Exported, Feed, Format, Group, Options};
 
 #[derive(clap::Args)]
 pub(super) struct ExportArgs {
@@ -30,8 +25,8 @@ pub(super) struct ExportArgs {
     /// A .db or .sqlite file, or with --to=csv a folder
     output: PathBuf,
     /// What to write [default: by the extension of OUTPUT]
-    #[arg(long, value_name = "FORMAT")]
-    to: Option<Format>,
+    #[arg(long, value_name = "FORMAT", value_parser = format_choice::parser())]
+    to: Option<&'static dyn Format>,
     /// Replace OUTPUT; in a folder, only the tables of an earlier export
     #[arg(long)]
     force: bool,
@@ -41,70 +36,71 @@ pub(super) struct ExportArgs {
 }
 
 pub(super) fn run(args: &ExportArgs) -> Result {
-    let destination = Destination { path: &args.output, kind: kind_of(args)?, force: args.force };
-    destination.check()?;
-    let input = &args.source.input;
-    if canonical(input) == canonical(&args.output) {
+    args.destination()?.check()?;
+    if is_same_place(&args.source.input, &args.output) {
         return Err(Error::OutputIsInput(args.output.clone()));
     }
     match args.source.open()? {
-        TableInput::Json(source) => export_json(source, input, &destination),
-        TableInput::Folder(reader) => export_folder(reader, input, &destination),
-        TableInput::Bank(inputs) => export_bank(&inputs, &destination),
+        TableInput::Json(source) => export_json(source, args),
+        TableInput::Folder(reader) => export_folder(reader, args),
+        TableInput::Bank(inputs) => export_bank(&inputs, args),
     }
 }
 
-fn kind_of(args: &ExportArgs) -> Result<Kind> {
-    let extension = args.output.extension().map(|it| it.to_string_lossy().to_lowercase());
-    match (args.to, extension.as_deref()) {
-        _ if detect::is_dash(&args.output) => usage("an export needs a file or a folder as OUTPUT"),
-        (Some(Format::Csv), _) => Ok(Kind::Csv { raw: args.raw }),
-        (Some(Format::Sqlite), _) | (None, Some("db" | "sqlite" | "sqlite3")) => Ok(Kind::Sqlite),
-        _ => usage(format!(
-            "{}: name a .db or .sqlite file, or a folder with --to=csv",
-            args.output.display()
-        )),
+impl ExportArgs {
+    fn destination(&self) -> Result<Destination<'_>> {
+        if detect::is_dash(&self.output) {
+            return usage("an export needs a file or a folder as OUTPUT");
+        }
+        let Some(format) = self.to.or_else(|| format_choice::by_extension(&self.output)) else {
+            let choices = format_choice::choices(|_| true);
+            return usage(format!("{}: name {choices}", self.output.display()));
+        };
+        Ok(Destination { path: &self.output, format, force: self.force })
+    }
+
+    fn export(&self, groups: &[Group<'_>]) -> Result<Exported> {
+        let options = Options { guard_formulas: !self.raw };
+        Ok(tables::export(groups, &self.destination()?, options)?)
     }
 }
 
-fn export_json(mut source: JsonSource, path: &Path, destination: &Destination<'_>) -> Result {
+fn is_same_place(input: &Path, output: &Path) -> bool {
+    // Opening a named pipe to compare it would take its contents from the reader that follows.
+    let can_be_opened = input.is_file() || input.is_dir();
+    can_be_opened && same_file::is_same_file(input, output).unwrap_or(false)
+}
+
+fn export_json(mut source: JsonSource, args: &ExportArgs) -> Result {
     // A schema that was inferred for sheets is inferred afresh, so that every value fits it.
     let chosen = source.known_schema(None)?.filter(|schema| !schema.inferred);
     let syntax = source.syntax(chosen.as_ref());
     let misfits = source.misfits(chosen.as_ref());
     let plan = match chosen {
-        Some(schema) => plan_for_queries(&schema, path)?,
+        Some(schema) => plan_for_queries(&schema, &args.source.input)?,
         None => source.infer(Purpose::Queries)?,
     };
-    let origin = &source.origin;
-    let feed = Feed {
-        input: None,
-        open: Box::new(move || Ok(Box::new(batches::err_into(origin.open(syntax)?)))),
-        refusal: Box::new(move |batch, error| origin.refusal(syntax, batch, error).into()),
-    };
-    let exported = tables::export(&[Group { plan, misfits, feeds: vec![feed] }], destination)?;
+    let feed = Box::new(JsonFeed { origin: &source.origin, syntax });
+    let exported = args.export(&[Group { plan, misfits, feeds: vec![feed] }])?;
     source.progress.finish_and_clear();
-    list(&exported, destination.path)?;
-    source.conclude(exported.misfits, false)
+    export_report::print(&exported, &args.output)?;
+    source.conclude(exported.totals.misfits, false)
 }
 
-fn export_folder(reader: &FolderReader, folder: &Path, destination: &Destination<'_>) -> Result {
+fn export_folder(reader: &FolderReader, args: &ExportArgs) -> Result {
+    let folder = &args.source.input;
     let plan = plan_for_queries((reader.dialect.layout)(), folder)?;
-    let feed = Feed {
-        input: None,
-        open: Box::new(|| (reader.values)(folder, &console::warn)),
-        refusal: Box::new(|_, error| refused_in(folder, error)),
-    };
+    let feed = Box::new(FolderFeed { reader, folder });
     let group = Group { plan, misfits: Misfits::Loose, feeds: vec![feed] };
-    list(&tables::export(&[group], destination)?, destination.path)
+    export_report::print(&args.export(&[group])?, &args.output)
 }
 
-fn export_bank(inputs: &[Input], destination: &Destination<'_>) -> Result {
+fn export_bank(inputs: &[Input], args: &ExportArgs) -> Result {
     let progress = Progress::of_bytes();
-    let exported = tables::export(&groups_of(inputs, &progress)?, destination)?;
+    let exported = args.export(&groups_of(inputs, &progress)?)?;
     drop(progress);
-    console::report_misfits(exported.misfits);
-    list(&exported, destination.path)
+    console::report_misfits(exported.totals.misfits);
+    export_report::print(&exported, &args.output)
 }
 
 /// The inputs of a bank that have one schema, and so share their tables.
@@ -112,7 +108,7 @@ struct SameSchema<'a> {
     schema: StoredSchema,
     /// The name of the first input, which an inferred schema takes as its title.
     name: &'a str,
-    feeds: Vec<Feed<'a>>,
+    feeds: Vec<Box<dyn Feed + 'a>>,
 }
 
 fn groups_of<'a>(inputs: &'a [Input], progress: &'a Progress) -> Result<Vec<Group<'a>>> {
@@ -120,7 +116,7 @@ fn groups_of<'a>(inputs: &'a [Input], progress: &'a Progress) -> Result<Vec<Grou
     for input in inputs {
         input.check()?;
         let schema = integrations::layout_of(input)?;
-        let feed = feed_of(input, schema.clone(), progress);
+        let feed = Box::new(InputFeed { input, schema: schema.clone(), progress });
         let known = sets
             .iter_mut()
             .find(|set| set.schema.is_same(&schema) && set.schema.inferred == schema.inferred);
@@ -142,22 +138,11 @@ fn groups_of<'a>(inputs: &'a [Input], progress: &'a Progress) -> Result<Vec<Grou
     Ok(groups)
 }
 
-fn feed_of<'a>(input: &'a Input, schema: StoredSchema, progress: &'a Progress) -> Feed<'a> {
-    Feed {
-        input: Some(input.name.clone()),
-        open: Box::new(move || {
-            let rebuilder = input.rebuild(&schema, 0..input.values())?;
-            Ok(Box::new(Rebuilt { rebuilder, progress: (*progress).clone() }))
-        }),
-        refusal: Box::new(|_, error| refused_in(&input.folder, error)),
-    }
-}
-
 /// Later values may have drifted from the schema that the bank inferred from the first ones.
-fn infer_afresh(feeds: &[Feed<'_>], title: &str) -> Result<Plan> {
+fn infer_afresh(feeds: &[Box<dyn Feed + '_>], title: &str) -> Result<Plan> {
     let mut shape = Shape::default();
     for feed in feeds {
-        shape.merge(infer::shape_of(&mut (feed.open)()?, &feed.refusal)?);
+        shape.merge(infer::shape_of(&mut feed.open()?, |batch, error| feed.refusal(batch, error))?);
     }
     Ok(infer::plan_of(shape, title, Purpose::Queries))
 }
@@ -171,16 +156,53 @@ fn refused_in(path: &Path, error: &crate::Error) -> bank::Error {
     bank::Error::RefusedIn { path: path.into(), cause: error.clone() }
 }
 
-fn list(Exported { tables, losses, .. }: &Exported, output: &Path) -> Result {
-    console::report_losses(losses);
-    if console::is_quiet() {
-        return Ok(());
+struct JsonFeed<'a> {
+    origin: &'a Origin,
+    syntax: Syntax,
+}
+
+impl Feed for JsonFeed<'_> {
+    fn open(&self) -> bank::Result<BoxedValues<'_>> {
+        Ok(Box::new(err_into(self.origin.open(self.syntax)?)))
     }
-    let width = tables.iter().map(|it| it.1.to_string().len()).max().unwrap_or(0);
-    let lines = tables
-        .iter()
-        .map(|(name, rows)| console::escape_controls(&format!("{rows:>width$}  {name}")) + "\n");
-    let head =
-        format!("{}: {}, with these rows", output.display(), counted(tables.len() as u64, "table"));
-    console::write_output(console::escape_controls(&head) + "\n" + &lines.collect::<String>())
+
+    fn refusal(&self, batch: &Batch, error: &crate::Error) -> bank::Error {
+        self.origin.refusal(self.syntax, batch, error).into()
+    }
+}
+
+struct FolderFeed<'a> {
+    reader: &'a FolderReader,
+    folder: &'a Path,
+}
+
+impl Feed for FolderFeed<'_> {
+    fn open(&self) -> bank::Result<BoxedValues<'_>> {
+        (self.reader.values)(self.folder, &console::warn)
+    }
+
+    fn refusal(&self, _: &Batch, error: &crate::Error) -> bank::Error {
+        refused_in(self.folder, error)
+    }
+}
+
+struct InputFeed<'a> {
+    input: &'a Input,
+    schema: StoredSchema,
+    progress: &'a Progress,
+}
+
+impl Feed for InputFeed<'_> {
+    fn input(&self) -> Option<&str> {
+        Some(&self.input.name)
+    }
+
+    fn open(&self) -> bank::Result<BoxedValues<'_>> {
+        let rebuilder = self.input.rebuild(&self.schema, 0..self.input.values())?;
+        Ok(Box::new(Rebuilt { rebuilder, progress: (*self.progress).clone() }))
+    }
+
+    fn refusal(&self, _: &Batch, error: &crate::Error) -> bank::Error {
+        refused_in(&self.input.folder, error)
+    }
 }

@@ -52,6 +52,7 @@ impl TableInputArgs {
             keep_going: self.keep_going,
         };
         if let Some(reader) = reader.of_folders() {
+            options.refuse_for_conversations()?;
             return Ok(TableInput::Folder(reader));
         }
         let is_lines = reader == Reader::Jsonl;

@@ -1,152 +1,179 @@
-//! Writing OUTPUT whole or not at all. It is made in a hidden folder beside its place, and renamed.
+//! Writing an export whole or not at all. It is made in a hidden folder beside its destination, and
+//! then renamed.
 
+use std::collections::HashSet;
 use std::fs::{self, File, Permissions};
-use std::io::{self, Read};
+use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
-use super::{Destination, Kind};
-use super::{Error, Result};
-use crate::bank::Bank;
-use crate::files::Context;
-use crate::files::canonical;
-use crate::files::entries;
+use super::Result;
+use super::destination::Destination;
+use super::format::Output;
+use super::job::WrittenTable;
+use super::manifest::{Entry, Fingerprint, Manifest};
+use super::notice::Notice;
+use crate::files::{self, Blocking, Context, FolderLock, canonical, entries};
 
+/// The start of the name of each hidden folder.
 const PREFIX: &str = ".living-memory-export-";
+const DRAFT: &str = "draft";
+const LOCK: &str = "lock";
+/// An export may hold anything, so only the user can read it.
+const FILE_MODE: u32 = 0o600;
+const FOLDER_MODE: u32 = 0o700;
 
 pub(super) struct Draft<'a> {
-    folder: TempDir,
-    /// Held while the export runs, which tells its folder from one that a killed export left.
-    _lock: File,
+    /// This tells the hidden folder from one that a killed export left. It is dropped before the
+    /// folder, because NFS cannot remove a folder that has an open file.
+    _lock: Option<FolderLock>,
+    hidden_folder: TempDir,
     destination: &'a Destination<'a>,
-    /// OUTPUT, with its links resolved.
+    /// The destination's path, with its links resolved.
     target: PathBuf,
-}
-
-/// The tables in a folder, each by its name and with whether it has a parent.
-fn tables(folder: &Path) -> Vec<(String, bool)> {
-    let table = |entry: fs::DirEntry| {
-        let name = entry.file_name().to_str()?.strip_suffix(".csv")?.to_owned();
-        let mut head = Vec::new();
-        entry
-            .file_type()
-            .ok()
-            .filter(|it| it.is_file())
-            .and_then(|_| File::open(entry.path()).ok())?
-            .take(64)
-            .read_to_end(&mut head)
-            .ok()?;
-        let rest = head.strip_prefix(b"_input,").unwrap_or(&head).strip_prefix(b"_input value")?;
-        Some((name, rest.starts_with(b",_instance,_parent,")))
-    };
-    entries(folder).filter_map(table).collect()
-}
-
-/// The child tables in `target` that an earlier export of the same values wrote and `draft` lacks.
-/// They would join to the wrong rows.
-fn stale(draft: &Path, target: &Path) -> Vec<PathBuf> {
-    let (new, old) = (tables(draft), tables(target));
-    let is_new = |name: &String| new.iter().any(|it| it.0 == *name);
-    let roots = || old.iter().filter(|it| !it.1).map(|it| &it.0);
-    let is_stale = |name: &String| match roots()
-        .filter(|root| name.starts_with(&format!("{root}.")))
-        .max_by_key(|it| it.len())
-    {
-        Some(root) => is_new(root),
-        None => roots().all(is_new),
-    };
-    old.iter()
-        .filter(|(name, is_child)| *is_child && !is_new(name) && is_stale(name))
-        .map(|it| target.join(format!("{}.csv", it.0)))
-        .collect()
-}
-
-impl Destination<'_> {
-    /// Refuses to replace what may not be replaced.
-    pub(crate) fn check(&self) -> Result {
-        let target = canonical(self.path);
-        if target.ancestors().any(Bank::was_stored_at) {
-            return Err(Error::InsideBank(self.path.into()));
-        }
-        target
-            .parent()
-            .map_or(Ok(()), |around| around.read_dir().map(drop).context("write into", around))?;
-        let Ok(held) = self.path.metadata() else { return Ok(()) };
-        let refusal = match self.kind {
-            Kind::Sqlite if !held.is_file() => Error::NotAFile,
-            Kind::Csv { .. } if !held.is_dir() => Error::NotAFolder,
-
-            Kind::Csv { .. } if entries(self.path).next().is_none() => return Ok(()),
-            _ if self.force => return Ok(()),
-            _ => Error::Exists,
-        };
-        Err(refusal(self.path.into()))
-    }
 }
 
 impl<'a> Draft<'a> {
     pub(super) fn beside(destination: &'a Destination<'a>) -> Result<Self> {
         let target = canonical(destination.path);
         let around = target.parent().unwrap_or(&target);
-        for left in entries(around)
-            .filter(|it| it.file_name().as_encoded_bytes().starts_with(PREFIX.as_bytes()))
-        {
-            // An export has the lock before it writes anything.
-            let lock = File::open(left.path())
-                .ok()
-                .filter(|it| entries(&left.path()).next().is_some() && it.try_lock().is_ok());
-            let _ = lock.map(|_held| fs::remove_dir_all(left.path()));
-        }
-        let folder = tempfile::Builder::new()
+        clear_abandoned_drafts(around);
+        let hidden_folder = tempfile::Builder::new()
             .prefix(PREFIX)
-            .permissions(Permissions::from_mode(0o700))
-            .tempdir_in(around);
-        // The error would name the hidden folder, which the user did not.
-        let folder = folder
+            .permissions(Permissions::from_mode(FOLDER_MODE))
+            .tempdir_in(around)
+            // The error itself would name the hidden folder, which the person did not.
             .map_err(|error| io::Error::from(error.kind()))
             .context("write", destination.path)?;
-        let lock = File::open(folder.path()).context("write", destination.path)?;
-        let _ = lock.lock();
-        Ok(Self { folder, _lock: lock, destination, target })
+        // Where nothing can be locked, no other export can take the draft for abandoned either.
+        let lock = FolderLock::take(hidden_folder.path(), LOCK, Blocking::Yes).ok().flatten();
+        let draft = Self { _lock: lock, hidden_folder, destination, target };
+        if let Output::Folder { .. } = destination.format.output() {
+            fs::create_dir(draft.path()).context("create", destination.path)?;
+        }
+        Ok(draft)
     }
 
-    /// The file or folder to make.
+    /// The file or folder that the format writes.
     pub(super) fn path(&self) -> PathBuf {
-        self.folder.path().join("draft")
+        self.hidden_folder.path().join(DRAFT)
     }
 
-    pub(super) fn publish(self) -> Result {
+    /// Puts the draft, which holds `tables`, in the destination's place.
+    pub(super) fn publish(self, tables: &[WrittenTable]) -> Result<Vec<Notice>> {
+        // Something may have been put there while the export ran.
         self.destination.check()?;
-        Ok(self.rename().context("write", self.destination.path)?)
+        match self.destination.format.output() {
+            Output::File { .. } => {
+                self.publish_file().context("write", self.destination.path)?;
+                Ok(Vec::new())
+            }
+            Output::Folder { extension } => self.publish_folder(tables, extension),
+        }
     }
 
-    fn rename(&self) -> io::Result<()> {
-        let (draft, target) = (self.path(), &self.target);
-        if self.destination.kind == Kind::Sqlite {
-            fs::set_permissions(&draft, Permissions::from_mode(0o600))?;
-            File::open(&draft)?.sync_all()?;
-            // SQLite would apply the log of the file that is replaced to the new one.
-            for suffix in ["-wal", "-shm", "-journal"] {
-                let mut log = target.clone();
-                log.as_mut_os_string().push(suffix);
-                let _ = fs::remove_file(log);
+    fn publish_file(&self) -> io::Result<()> {
+        let draft = self.path();
+        fs::set_permissions(&draft, Permissions::from_mode(FILE_MODE))?;
+        files::sync(&File::open(&draft)?)?;
+        self.destination.format.before_replacing(&self.target);
+        fs::rename(&draft, &self.target)
+    }
+
+    fn publish_folder(&self, tables: &[WrittenTable], extension: &str) -> Result<Vec<Notice>> {
+        let draft = self.path();
+        let label = self.destination.path;
+        let mut written = Manifest::default();
+        for table in tables {
+            let file = format!("{}.{extension}", table.name);
+            let fingerprint = Fingerprint::of(&draft.join(&file)).context("write", label)?;
+            written.files.insert(file, Entry { root: table.root.clone(), fingerprint });
+        }
+        if self.target.exists() {
+            return self.move_into_target(written, extension);
+        }
+        written.write(&draft)?;
+        fs::set_permissions(&draft, Permissions::from_mode(FOLDER_MODE)).context("write", label)?;
+        fs::rename(&draft, &self.target).context("write", label)?;
+        Ok(Vec::new())
+    }
+
+    /// Moves the `written` files into a folder that exists, in the place of an earlier export's.
+    fn move_into_target(&self, mut written: Manifest, extension: &str) -> Result<Vec<Notice>> {
+        let label = self.destination.path;
+        let new_files: Vec<String> = written.files.keys().cloned().collect();
+        if new_files.iter().any(|file| self.target.join(file).is_dir()) {
+            Err(io::Error::other("a folder in it has the name of a table"))
+                .context("write", label)?;
+        }
+        let mut other_files = files::names_in(&self.target);
+        other_files.retain(|file| {
+            let has_extension = Path::new(file).extension().is_some_and(|own| own == extension);
+            has_extension && !written.files.contains_key(file)
+        });
+        other_files.sort_unstable();
+
+        let mut notices = Vec::new();
+        if let Some(mut earlier) = Manifest::read(&self.target) {
+            let changed = self.remove_stale_tables(other_files, &mut earlier, &written)?;
+            if !changed.is_empty() {
+                notices.push(Notice::ChangedFilesLeft { files: changed });
             }
-            return fs::rename(&draft, target);
+            earlier.files.append(&mut written.files);
+            written = earlier;
+        } else if !other_files.is_empty() {
+            notices.push(Notice::UnrecordedFilesLeft { files: other_files });
         }
-        if !target.exists() {
-            fs::set_permissions(&draft, Permissions::from_mode(0o700))?;
-            return fs::rename(&draft, target);
+        // If the export is killed after this, the files that it has not replaced look changed, so
+        // the next one errs on the side of keeping them.
+        written.write(&self.target)?;
+        for file in new_files {
+            fs::rename(self.path().join(&file), self.target.join(&file)).context("write", label)?;
         }
-        if entries(&draft).any(|file| target.join(file.file_name()).is_dir()) {
-            return Err(io::Error::other("a folder in it has the name of a table"));
+        Ok(notices)
+    }
+
+    /// Removes those of `files` that an `earlier` export wrote for the same values as were `written`
+    /// now. It returns the ones that it has left because they were changed.
+    fn remove_stale_tables(
+        &self,
+        files: Vec<String>,
+        earlier: &mut Manifest,
+        written: &Manifest,
+    ) -> Result<Vec<String>> {
+        let roots: HashSet<&String> = written.files.values().map(|entry| &entry.root).collect();
+        let mut changed = Vec::new();
+        for file in files {
+            let Some(entry) = earlier.files.get(&file) else { continue };
+            if !roots.contains(&entry.root) {
+                continue;
+            }
+            let path = self.target.join(&file);
+            if Fingerprint::of(&path).is_ok_and(|now| now == entry.fingerprint) {
+                files::remove(&path)?;
+            } else {
+                changed.push(file);
+            }
         }
-        let stale = stale(&draft, target);
-        entries(&draft)
-            .collect::<Vec<_>>()
-            .iter()
-            .try_for_each(|file| fs::rename(file.path(), target.join(file.file_name())))?;
-        stale.iter().try_for_each(fs::remove_file)
+        earlier.files.retain(|_, entry| !roots.contains(&entry.root));
+        Ok(changed)
+    }
+}
+
+/// Removes the hidden folders that killed exports have left in `around`.
+fn clear_abandoned_drafts(around: &Path) {
+    for entry in entries(around) {
+        if !entry.file_name().as_encoded_bytes().starts_with(PREFIX.as_bytes()) {
+            continue;
+        }
+        // An export takes its lock before it makes its draft, so an unlocked draft has no owner.
+        let folder = entry.path();
+        let is_abandoned = folder.join(DRAFT).exists()
+            && matches!(FolderLock::take(&folder, LOCK, Blocking::No), Ok(Some(_)));
+        if is_abandoned {
+            let _ = fs::remove_dir_all(&folder);
+        }
     }
 }

@@ -19,8 +19,9 @@ pub(crate) enum Error {
     InsideBank(PathBuf),
     #[error("{}: it is not a file", .0.display())]
     NotAFile(PathBuf),
-    #[error("{}: it is not a folder", .0.display())]
-    NotAFolder(PathBuf),
+    /// The format of this name writes a folder, and something else is there.
+    #[error("{}: it is not a folder", path.display())]
+    NotAFolder { path: PathBuf, format: &'static str },
     #[error("{}: it exists", .0.display())]
     Exists(PathBuf),
     /// A table has more columns than the format can hold.

@@ -2,105 +2,122 @@
 
 use std::fmt::Write;
 
+use super::writer::{Cells, Options};
+use crate::convert::pipeline::BatchSink;
 use crate::convert::{EMPTY, Losses, REPORTS, Sink, Subject};
 use crate::json::{Node, Type};
 use crate::layout::Plan;
 
-/// The rows of one table, as one format wants them.
-pub(super) trait Cells {
-    fn null(&mut self);
-    fn integer(&mut self, number: u64);
-    fn text(&mut self, text: &str);
-    /// A JSON number, as it is written.
-    fn number(&mut self, spelling: &str);
-    fn boolean(&mut self, value: bool);
-    fn end_row(&mut self);
+/// The rows that one batch gives to one table.
+pub(super) struct TableRows<C> {
+    pub(super) count: u64,
+    pub(super) cells: C,
 }
 
+/// The rows of one batch.
 pub(super) struct Rows<'a, C> {
     plan: &'a Plan,
     input: Option<&'a str>,
-    /// By place: how many rows there are, and their cells.
-    tables: Vec<(u64, C)>,
-    pub(super) losses: Losses,
+    /// The rows of each table, by its place.
+    pub(super) tables: Vec<TableRows<C>>,
+    losses: Losses,
+    /// The position of the value that is being converted.
     position: u64,
+    /// A buffer in which each `_pointer` is put together.
     pointer: String,
 }
 
-/// Appends the pointer from the instance numbered `from` down to `node`.
-fn pointer(out: &mut String, node: Node<'_>, from: u32) {
-    node.parent()
-        .filter(|it| it.index() > from)
-        .into_iter()
-        .for_each(|parent| pointer(out, parent, from));
-    out.push('/');
-    match (node.position(), node.name().lossy()) {
-        (Some(position @ 0..10), _) => out.push(char::from(b'0' + position as u8)),
-        (Some(position), _) => drop(write!(out, "{position}")),
-        (None, name) if name.bytes().any(|it| it == b'~' || it == b'/') => {
-            out.push_str(&name.replace('~', "~0").replace('/', "~1"))
-        }
-        (None, name) => out.push_str(&name),
-    }
-}
-
-#[inline(always)]
-fn scalar(cells: &mut impl Cells, node: Node<'_>) {
-    match node.of_type() {
-        Type::String if node.has_awkward_text() => cells.text(&node.text().lossy()),
-        Type::String => cells.text(node.text().as_str()),
-        Type::Number => cells.number(node.text().as_str()),
-        Type::Boolean => cells.boolean(node.as_bool() == Some(true)),
-        _ => cells.null(),
-    }
-}
-
 impl<'a, C: Cells> Rows<'a, C> {
-    pub(super) fn new(plan: &'a Plan, input: Option<&'a str>, cells: impl Fn() -> C) -> Self {
-        let tables = plan.tables.iter().map(|_| (0, cells())).collect();
+    pub(super) fn new(plan: &'a Plan, input: Option<&'a str>, options: Options) -> Self {
+        let empty = || TableRows { count: 0, cells: C::new(options) };
         Self {
             plan,
             input,
-            tables,
+            tables: std::iter::repeat_with(empty).take(plan.tables.len()).collect(),
             losses: Losses::keeping(REPORTS),
             position: 0,
             pointer: String::new(),
         }
     }
 
-    /// Each place that has rows, with their count and their cells, which the caller empties.
-    pub(super) fn filled(&mut self) -> impl Iterator<Item = (usize, u64, &mut C)> {
-        let filled = self.tables.iter_mut().enumerate().filter(|(_, table)| table.0 > 0);
-        filled.map(|(place, (count, cells))| (place, std::mem::take(count), cells))
-    }
-
     /// Begins a row with its keys.
     #[inline]
-    fn open(&mut self, place: usize, subject: Subject<'_>) -> &mut C {
-        let (count, cells) = &mut self.tables[place];
+    fn begin_row(&mut self, place: usize, subject: Subject<'_>) -> &mut C {
+        let TableRows { count, cells } = &mut self.tables[place];
         *count += 1;
-        self.input.into_iter().for_each(|input| cells.text(input));
-        cells.integer(self.position);
-        match subject {
-            _ if !self.plan.tables[place].nested && place != self.plan.instances => {}
+        if let Some(input) = self.input {
+            cells.text(input);
+        }
+        cells.key(self.position);
+        if !self.plan.tables[place].nested && place != self.plan.instances {
+            return cells;
+        }
+        let instance = match subject {
             Subject::Instance { node, parent: Some(parent) } => {
                 self.pointer.clear();
-                pointer(&mut self.pointer, node, parent);
-                cells.integer(node.index().into());
-                cells.integer(parent.into());
+                push_pointer(&mut self.pointer, node, parent);
+                cells.key(node.index().into());
+                cells.key(parent.into());
                 cells.text(&self.pointer);
+                return cells;
             }
-            Subject::Instance { parent: None, .. } | Subject::Branch { .. } => {
-                cells.integer(if let Subject::Branch { owner, .. } = subject {
-                    owner.into()
-                } else {
-                    0
-                });
-                cells.null();
-                cells.null();
+            Subject::Instance { parent: None, .. } => 0,
+            Subject::Branch { owner, .. } => owner,
+        };
+        // Neither the value itself nor a branch has a `_parent` or a `_pointer`.
+        cells.key(instance.into());
+        cells.null();
+        cells.null();
+        cells
+    }
+}
+
+/// Appends the JSON Pointer from the instance numbered `from` down to `node`.
+fn push_pointer(out: &mut String, node: Node<'_>, from: u32) {
+    if let Some(parent) = node.parent()
+        && parent.index() > from
+    {
+        push_pointer(out, parent, from);
+    }
+    out.push('/');
+    match node.position() {
+        // Most lists are short, and formatting a number is slow.
+        Some(position @ 0..10) => out.push(char::from(b'0' + position as u8)),
+        Some(position) => {
+            let _ = write!(out, "{position}");
+        }
+        None => {
+            let name = node.name().lossy();
+            if name.bytes().any(|byte| byte == b'~' || byte == b'/') {
+                out.push_str(&name.replace('~', "~0").replace('/', "~1"));
+            } else {
+                out.push_str(&name);
             }
         }
-        cells
+    }
+}
+
+#[inline(always)]
+fn push_scalar(cells: &mut impl Cells, node: Node<'_>) {
+    match node.of_type() {
+        Type::String if node.has_awkward_text() => cells.text(&node.text().lossy()),
+        Type::String => cells.text(node.text().as_str()),
+        Type::Number => cells.number(node.text().as_str()),
+        Type::Boolean => cells.boolean(node.as_bool() == Some(true)),
+        Type::Null | Type::Object | Type::Array => cells.null(),
+    }
+}
+
+impl<C: Cells> BatchSink for Rows<'_, C> {
+    fn clear(&mut self) {
+        // The cells have been emptied by the writer that took them.
+        for table in &mut self.tables {
+            table.count = 0;
+        }
+    }
+
+    fn losses(&mut self) -> &mut Losses {
+        &mut self.losses
     }
 }
 
@@ -112,17 +129,21 @@ impl<C: Cells> Sink for Rows<'_, C> {
     #[inline]
     fn record(&mut self, place: usize, subject: Subject<'_>, columns: &[u32]) {
         let (Subject::Instance { node, .. } | Subject::Branch { object: node, .. }) = subject;
-        let cells = self.open(place, subject);
-        for &column in columns {
-            if column == EMPTY { cells.null() } else { scalar(cells, node.tape().node(column)) }
+        let cells = self.begin_row(place, subject);
+        for &member in columns {
+            if member == EMPTY {
+                cells.null();
+            } else {
+                push_scalar(cells, node.tape().node(member));
+            }
         }
         cells.end_row();
     }
 
     fn loose(&mut self, node: Node<'_>, parent: Option<u32>) {
-        let cells = self.open(self.plan.instances, Subject::Instance { node, parent });
+        let cells = self.begin_row(self.plan.instances, Subject::Instance { node, parent });
         cells.text(node.of_type().name());
-        scalar(cells, node);
+        push_scalar(cells, node);
         cells.end_row();
     }
 

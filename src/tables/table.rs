@@ -2,91 +2,119 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Group, Kind};
+use super::group::Group;
 use crate::bank::names::folded;
 use crate::json::Type;
-use crate::layout::{Holds, Kin};
+use crate::layout::{self, Holds, Kin};
 use crate::schema::Types;
 
-/// Leaves room in a file's name for a suffix and the extension.
-const LONGEST_FILE: usize = 240;
-
-pub(super) struct Table {
-    pub(super) name: String,
-    /// Each after its name.
-    pub(super) columns: Vec<(String, Types)>,
-    /// How many of the first columns tell which value a row is of.
-    pub(super) value_keys: usize,
+pub(crate) struct Table {
+    /// No other table has this name, even in another letter case.
+    pub(crate) name: String,
+    /// The keys come first, and then the data.
+    pub(crate) columns: Vec<Column>,
+    /// How many of the first columns say which value a row is of. They are `_input`, if the values
+    /// come from a bank, and `_input value`.
+    pub(crate) value_keys: usize,
     /// Whether `_instance`, `_parent` and `_pointer` follow those.
-    pub(super) nested: bool,
-    /// With positions among all groups' tables in place of places.
-    pub(super) kin: Kin,
+    pub(crate) nested: bool,
+    /// The indexes of the tables that hold the parents of its rows.
+    pub(crate) parents: Vec<usize>,
+    /// Whether it has the rows of a branch, several of which may share one `_instance`.
+    pub(crate) has_branches: bool,
+    /// The index of the first table of its group.
+    pub(super) root: usize,
 }
 
-/// Gives the second of two names that clash the suffix `_2`, unless that is a name in its own right.
-fn distinct(names: Vec<String>) -> Vec<String> {
-    let own: HashSet<_> = names.iter().map(|it| folded(it)).collect();
-    let (mut given, mut numbers) = (HashSet::new(), HashMap::new());
-    let distinct = |name: String| {
-        if given.insert(folded(&name)) {
-            return name;
-        }
-        let number = numbers.entry(folded(&name)).or_insert(1);
-        loop {
-            *number += 1;
-            let numbered = format!("{name}_{number}");
-            if !own.contains(&folded(&numbered)) && given.insert(folded(&numbered)) {
-                return numbered;
-            }
-        }
-    };
-    names.into_iter().map(distinct).collect()
+pub(crate) struct Column {
+    /// No other column of the table has this name, even in another letter case.
+    pub(crate) name: String,
+    /// The types that its cells may have, besides null.
+    pub(crate) types: Types,
 }
 
-fn table_name(sheet: &str, kind: Kind) -> String {
-    let mut name = sheet.replace(char::is_control, "_");
-    let is_reserved = match kind {
-        Kind::Sqlite => name.to_ascii_lowercase().starts_with("sqlite_"),
-        Kind::Csv { .. } => {
-            name = name.replace(['/', '\\'], "_");
-            while name.len() > LONGEST_FILE {
-                name.pop();
-            }
-            name.starts_with('.')
-        }
-    };
-    if is_reserved || name.is_empty() { format!("_{name}") } else { name }
+impl Table {
+    /// The columns that say which value a row is of.
+    pub(crate) fn value_columns(&self) -> &[Column] {
+        &self.columns[..self.value_keys]
+    }
+
+    /// The column `_instance`, if the table is nested.
+    pub(crate) fn instance_column(&self) -> Option<&Column> {
+        self.nested.then(|| &self.columns[self.value_keys])
+    }
+
+    /// The column `_parent`, if the table is nested.
+    pub(crate) fn parent_column(&self) -> Option<&Column> {
+        self.nested.then(|| &self.columns[self.value_keys + 1])
+    }
 }
 
-/// The tables of each group in turn, by place.
-pub(super) fn of(groups: &[Group<'_>], kind: Kind) -> Vec<Table> {
+/// The tables of each group in turn, in the order of their places. `name_of` gives the name that
+/// the table of a sheet asks for.
+pub(super) fn of_groups(groups: &[Group<'_>], name_of: impl Fn(&str) -> String) -> Vec<Table> {
     let mut tables = Vec::new();
     for Group { plan, feeds, .. } in groups {
-        let (first, has_input) = (tables.len(), feeds.iter().any(|it| it.input.is_some()));
-        for (sheet, mut kin) in plan.tables.iter().zip(plan.kin()) {
-            let names = has_input.then_some("_input").into_iter().chain(sheet.header());
-            let names = distinct(names.map(|it| it.replace('\0', "_")).collect());
-            let keys = names.len() - sheet.columns.len();
-            let types = |at: usize| match names[at].as_str() {
-                _ if at >= keys => sheet.columns[at - keys].types,
-                "_input" | "_pointer" | "_type" => Types::of(Type::String),
-                "_value" => Types::SCALARS,
-                _ => Types::of(Type::Number),
-            };
-            let columns = (0..names.len()).map(|at| (names[at].clone(), types(at))).collect();
-            kin.parents.iter_mut().for_each(|parent| *parent += first);
-            let (name, nested) =
-                (table_name(&sheet.name, kind), sheet.nested || sheet.holds == Holds::Instances);
+        let root = tables.len();
+        let has_input = feeds.iter().any(|feed| feed.input().is_some());
+        for (sheet, Kin { parents, has_branches }) in plan.tables.iter().zip(plan.kin()) {
             tables.push(Table {
-                name,
-                columns,
-                value_keys: 1 + usize::from(has_input),
-                nested,
-                kin,
+                name: name_of(&sheet.name),
+                columns: columns_of(sheet, has_input),
+                value_keys: if has_input { 2 } else { 1 },
+                nested: sheet.nested || sheet.holds == Holds::Instances,
+                parents: parents.iter().map(|place| root + place).collect(),
+                has_branches,
+                root,
             });
         }
     }
-    let names = distinct(tables.iter().map(|it| it.name.clone()).collect());
-    tables.iter_mut().zip(names).for_each(|(table, name)| table.name = name);
+    let names = distinct(tables.iter().map(|table| table.name.clone()).collect());
+    for (table, name) in tables.iter_mut().zip(names) {
+        table.name = name;
+    }
     tables
+}
+
+fn columns_of(sheet: &layout::Table, has_input: bool) -> Vec<Column> {
+    let mut names = Vec::new();
+    if has_input {
+        names.push("_input".to_owned());
+    }
+    names.extend(sheet.header().map(|name| name.replace('\0', "_")));
+    let first_data_column = names.len() - sheet.columns.len();
+
+    let mut columns = Vec::new();
+    for (index, name) in distinct(names).into_iter().enumerate() {
+        let types = match name.as_str() {
+            _ if index >= first_data_column => sheet.columns[index - first_data_column].types,
+            "_input" | "_pointer" | "_type" => Types::of(Type::String),
+            "_value" => Types::SCALARS,
+            _ => Types::of(Type::Number),
+        };
+        columns.push(Column { name, types });
+    }
+    columns
+}
+
+/// Gives the second of two names that clash the suffix `_2`, the third `_3`, and so on. A number is
+/// passed over if it would make a name that is among the `names` in its own right.
+fn distinct(names: Vec<String>) -> Vec<String> {
+    let mut taken: HashSet<String> = names.iter().map(|name| folded(name)).collect();
+    // For each name that has been met, the last number that it was given.
+    let mut last_numbers: HashMap<String, u64> = HashMap::new();
+    let mut distinct = Vec::new();
+    for name in names {
+        let number = last_numbers.entry(folded(&name)).or_insert(0);
+        *number += 1;
+        if *number == 1 {
+            distinct.push(name);
+            continue;
+        }
+        while !taken.insert(folded(&format!("{name}_{number}"))) {
+            *number += 1;
+        }
+        distinct.push(format!("{name}_{number}"));
+    }
+    distinct
 }

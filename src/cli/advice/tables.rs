@@ -1,6 +1,7 @@
 //! What to do about an export that cannot be written.
 
 use super::Advice;
+use crate::cli::format_choice::choices;
 use crate::tables::Error;
 
 impl Advice for Error {
@@ -8,13 +9,17 @@ impl Advice for Error {
         let advice = match self {
             Self::File(error) => return error.advice(),
             Self::Values(error) => return error.advice(),
-            Self::InsideBank(_) => "name another place",
-            Self::NotAFile(_) => "name a .db file, or add --to=csv for a folder",
-            Self::NotAFolder(_) => "--to=csv writes one, so name another",
-            Self::Exists(_) => "name another, or add --force to replace it",
-            Self::TooWide { .. } => "export to a folder with --to=csv",
-            Self::Write { .. } => "check that there is space",
+            Self::InsideBank(_) => "name another place".into(),
+            Self::NotAFile(_) => format!("name {}", choices(|_| true)),
+            Self::NotAFolder { format, .. } => format!("--to={format} writes one, so name another"),
+            Self::Exists(_) => "name another, or add --force to replace it".into(),
+            Self::TooWide { columns, .. } => {
+                let wide_enough =
+                    choices(|format| format.max_columns().is_none_or(|limit| *columns <= limit));
+                format!("export to {wide_enough}")
+            }
+            Self::Write { .. } => "check that there is space".into(),
         };
-        Some(advice.into())
+        Some(advice)
     }
 }

@@ -1,0 +1,199 @@
+//! Writes the file.
+//!
+//! SQLite keeps its definitions as rows of the table `sqlite_schema`. This takes each row out as soon
+//! as it is made, and puts them all back at the end. The connection does not notice, since it works
+//! from its own parsed copy. There are two reasons:
+//!
+//! - A column's declared type makes SQLite convert what goes into it, so a number that is kept as text
+//!   would be rounded after all. Rows therefore go into columns that have no type, and the definition
+//!   that is put back has the type of what each column holds. That changes no row.
+//! - Every `CREATE` reads all of `sqlite_schema`, so the time would grow with the square of the number
+//!   of tables.
+
+use rusqlite::Connection;
+
+use super::cells::{Buffer, Cell, Contents};
+use super::sql;
+use crate::tables::{Error, Job, Notice, Result, Table, TableWriter};
+
+/// SQLite's limit on the parameters of one statement.
+const MAX_PARAMETERS: usize = 32_766;
+/// One statement inserts so many rows, which spreads the cost of starting it.
+const ROWS_PER_INSERT: usize = 32;
+/// Each table has two statements, and few schemas have more than half this many busy tables.
+const CACHED_STATEMENTS: usize = 256;
+
+/// Nobody sees the file until it is whole, so it needs no journal and no syncs.
+const SETUP: &str = "
+    PRAGMA journal_mode = OFF;
+    PRAGMA synchronous = OFF;
+    PRAGMA locking_mode = EXCLUSIVE;
+    PRAGMA foreign_keys = OFF;
+    PRAGMA cache_size = -16000;
+    PRAGMA writable_schema = ON;
+    BEGIN";
+
+/// A row of `sqlite_schema`, which defines a table or an index.
+struct Definition {
+    /// The index of the table that it belongs to.
+    table: usize,
+    kind: String,
+    name: String,
+    root_page: i64,
+    /// The index of a primary key has no statement of its own.
+    sql: Option<String>,
+}
+
+pub(super) struct Database<'a> {
+    db: Connection,
+    job: &'a Job<'a>,
+    /// For each table that has been made, what each of its columns holds.
+    contents: Vec<Option<Vec<Contents>>>,
+    /// The rows that have been taken out of `sqlite_schema`.
+    definitions: Vec<Definition>,
+}
+
+fn write_error(job: &Job<'_>, error: rusqlite::Error) -> Error {
+    Error::Write { path: job.destination.into(), cause: error.into() }
+}
+
+impl<'a> Database<'a> {
+    pub(super) fn create(job: &'a Job<'a>) -> Result<Self> {
+        let db = Connection::open(job.draft).map_err(|error| write_error(job, error))?;
+        db.execute_batch(SETUP).map_err(|error| write_error(job, error))?;
+        db.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
+        Ok(Self { db, job, contents: vec![None; job.tables.len()], definitions: Vec::new() })
+    }
+
+    /// Runs a `CREATE` for `table`, and takes the rows that it makes out of `sqlite_schema`.
+    fn define(&mut self, table: usize, statement: &str) -> rusqlite::Result<()> {
+        self.db.execute_batch(statement)?;
+        let mut select =
+            self.db.prepare_cached("SELECT type, name, rootpage, sql FROM sqlite_schema")?;
+        let mut rows = select.query([])?;
+        while let Some(row) = rows.next()? {
+            self.definitions.push(Definition {
+                table,
+                kind: row.get(0)?,
+                name: row.get(1)?,
+                root_page: row.get(2)?,
+                sql: row.get(3)?,
+            });
+        }
+        self.db.prepare_cached("DELETE FROM sqlite_schema")?.execute([])?;
+        Ok(())
+    }
+
+    fn insert(&mut self, table: usize, buffer: &Buffer) -> rusqlite::Result<()> {
+        let width = self.job.tables[table].columns.len();
+        let many_rows = ROWS_PER_INSERT.min(MAX_PARAMETERS / width);
+        let left_over = buffer.cells.len() % (many_rows * width);
+        let (most, rest) = buffer.cells.split_at(buffer.cells.len() - left_over);
+        self.insert_by(many_rows, table, most, buffer)?;
+        self.insert_by(1, table, rest, buffer)
+    }
+
+    /// Inserts `cells`, which lie in `buffer`, so many `rows` at a time.
+    fn insert_by(
+        &mut self,
+        rows: usize,
+        table: usize,
+        cells: &[Cell],
+        buffer: &Buffer,
+    ) -> rusqlite::Result<()> {
+        if cells.is_empty() {
+            return Ok(());
+        }
+        let contents = self.contents[table].as_mut().expect("a table is made before it gets rows");
+        let table = &self.job.tables[table];
+        let width = table.columns.len();
+        let mut statement = self.db.prepare_cached(&sql::insert(table, rows))?;
+        for cells in cells.chunks(rows * width) {
+            let mut parameter = 0;
+            for row in cells.chunks(width) {
+                for (column, &cell) in row.iter().enumerate() {
+                    let value = buffer.value(cell, table.columns[column].types);
+                    contents[column].add(cell, value);
+                    parameter += 1;
+                    statement.raw_bind_parameter(parameter, value)?;
+                }
+            }
+            statement.raw_execute()?;
+        }
+        Ok(())
+    }
+
+    /// The table that a foreign key of `table` can refer to: its only parent, if both have a primary
+    /// key and the parent has been made.
+    fn only_parent(&self, table: &Table) -> Option<&Table> {
+        let [index] = table.parents[..] else { return None };
+        let parent = &self.job.tables[index];
+        let can_refer =
+            self.contents[index].is_some() && !parent.has_branches && !table.has_branches;
+        can_refer.then_some(parent)
+    }
+
+    /// The definition of a table with the types of what it holds, and with its foreign key.
+    fn final_definition(&self, index: usize) -> Option<String> {
+        let table = &self.job.tables[index];
+        let contents = self.contents[index].as_ref()?;
+        let type_of = |column: usize| contents[column].declared_type(table.columns[column].types);
+        Some(sql::create_table(table, type_of, self.only_parent(table)))
+    }
+
+    fn commit(&mut self) -> rusqlite::Result<()> {
+        // An index is quicker to build once all its rows are there.
+        for (index, table) in self.job.tables.iter().enumerate() {
+            if self.contents[index].is_some() {
+                for statement in sql::create_indexes(table, index) {
+                    self.define(index, &statement)?;
+                }
+            }
+        }
+        let mut insert = self.db.prepare("INSERT INTO sqlite_schema VALUES (?, ?, ?, ?, ?)")?;
+        for Definition { table, kind, name, root_page, sql } in &self.definitions {
+            let sql = if kind == "table" { self.final_definition(*table) } else { sql.clone() };
+            insert.execute((kind, name, &self.job.tables[*table].name, root_page, sql))?;
+        }
+        self.db.execute_batch("COMMIT")
+    }
+
+    fn notices(&self) -> Vec<Notice> {
+        let mut notices = Vec::new();
+        for (table, contents) in self.job.tables.iter().zip(&self.contents) {
+            let Some(contents) = contents else { continue };
+            for (column, contents) in table.columns.iter().zip(contents) {
+                if contents.huge_numbers > 0 {
+                    notices.push(Notice::NumbersAsText {
+                        table: table.name.clone(),
+                        column: column.name.clone(),
+                        count: contents.huge_numbers,
+                    });
+                }
+            }
+        }
+        notices
+    }
+}
+
+impl TableWriter for Database<'_> {
+    type Cells = Buffer;
+
+    fn create(&mut self, index: usize) -> Result {
+        let table = &self.job.tables[index];
+        self.contents[index] = Some(vec![Contents::default(); table.columns.len()]);
+        let without_types = sql::create_table(table, |_| None, None);
+        self.define(index, &without_types).map_err(|error| write_error(self.job, error))
+    }
+
+    fn append(&mut self, table: usize, buffer: &mut Buffer) -> Result {
+        self.insert(table, &std::mem::take(buffer)).map_err(|error| write_error(self.job, error))
+    }
+
+    fn finish(mut self) -> Result<Vec<Notice>> {
+        self.commit().map_err(|error| write_error(self.job, error))?;
+        let notices = self.notices();
+        self.db.close().map_err(|(_, error)| write_error(self.job, error))?;
+        Ok(notices)
+    }
+}
