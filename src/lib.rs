@@ -1,7 +1,8 @@
-//! Turns JSON values and a draft-07 schema into related tables.
+//! Turns JSON values and a JSON Schema into related tables.
 //!
 //! The tables are MTSV: sheets of tab-separated records that any tool, model or person can read.
-//! Values and the schema go in as bytes, so that numbers keep their spelling.
+//! Values and the schema go in as bytes, so that numbers keep their spelling. The schema may be
+//! of any draft from draft-04 to 2020-12, as its `$schema` says.
 //!
 //! ```
 //! let schema = br#"{

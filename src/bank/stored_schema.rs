@@ -1,4 +1,7 @@
 //! Schemas as a bank keeps them: once each, in `.schemas`, under the hash of their compact text.
+//!
+//! That text also says how the schema is to be read, so an input keeps the meaning that it was stored
+//! under. One document may therefore be there twice: as release 0.2.0 read it, and by its own draft.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -51,14 +54,20 @@ impl StoredSchema {
         self.id == other.id
     }
 
-    /// The schema, as one line.
+    /// Whether the two are the same JSON, even if one of them has to be read as release 0.2.0 did.
+    pub(crate) fn has_same_document(&self, other: &Self) -> bool {
+        let document = |schema: &Self| write::to_string(schema.plan.schema.root().node);
+        self.is_same(other) || document(self) == document(other)
+    }
+
+    /// The schema as the bank keeps it: one line, from which `lay_out` gets the same meaning.
     pub(crate) fn text(&self) -> String {
         text_of(&self.plan)
     }
 }
 
 fn text_of(plan: &Plan) -> String {
-    write::to_string(plan.schema.root().node) + "\n"
+    plan.schema.record() + "\n"
 }
 
 pub(super) fn path(root: &Path, id: &str) -> PathBuf {

@@ -7,7 +7,8 @@ use super::error::{Error, Result};
 use super::table_input::{TableInput, TableInputArgs};
 use crate::bank::{Input, StoredSchema};
 use crate::integrations;
-use crate::json::write;
+use crate::json::{Tape, write};
+use crate::schema::saved;
 
 pub(super) fn run(args: &TableInputArgs) -> Result {
     let schema = match args.open()? {
@@ -15,8 +16,10 @@ pub(super) fn run(args: &TableInputArgs) -> Result {
         TableInput::Folder(reader) => (reader.dialect.layout)().clone(),
         TableInput::Bank(inputs) => shared_schema(&inputs, &args.input)?,
     };
+    let root = schema.plan.schema.root().node;
+    let marked = if schema.inferred { saved::marked(root) } else { None };
     let mut text = String::new();
-    write::indented(&mut text, schema.plan.schema.root().node, "\n", "  ");
+    write::indented(&mut text, marked.as_ref().map_or(root, Tape::root), "\n", "  ");
     let lines = text.lines().map(|line| console::escape_controls(line) + "\n");
     console::write_output(lines.collect::<String>())
 }
@@ -28,7 +31,7 @@ fn shared_schema(inputs: &[Input], root: &Path) -> Result<StoredSchema> {
     };
     let schema = integrations::layout_of(first)?;
     for input in others {
-        if !integrations::layout_of(input)?.is_same(&schema) {
+        if !integrations::layout_of(input)?.has_same_document(&schema) {
             return Err(Error::SeveralSchemas(root.into()));
         }
     }

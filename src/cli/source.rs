@@ -14,11 +14,12 @@ use crate::files::Context;
 use crate::input::{self, Location, Origin, Stream, Syntax};
 use crate::json::{Tape, Type, write};
 use crate::layout::{Plan, Purpose};
+use crate::schema::{saved, title_of};
 
 // The options that converting and storing share.
 #[derive(clap::Args)]
 pub(super) struct JsonOptions {
-    /// The draft-07 schema of the values [default: STEM.schema.json beside INPUT, else the bank's, else inferred]
+    /// The JSON Schema of the values [default: STEM.schema.json beside INPUT, else the bank's, else inferred]
     #[arg(long, value_name = "FILE")]
     pub(super) schema: Option<PathBuf>,
 
@@ -78,16 +79,42 @@ impl JsonSource {
         Some(input::sibling(self.origin.path.as_ref()?, extension))
     }
 
-    /// The schema of `--schema`, or else the one beside the file.
-    fn given_schema(&self) -> Result<Option<StoredSchema>> {
+    /// The file of `--schema`, or else the one beside the source.
+    fn schema_path(&self) -> Option<PathBuf> {
         let beside = self.sibling("schema.json").filter(|path| path.exists() && !is_output(path));
-        let Some(path) = self.schema_file.clone().or(beside) else { return Ok(None) };
-        let text = titled(input::read_whole(&path)?, &self.name);
+        self.schema_file.clone().or(beside)
+    }
+
+    /// The schema in the file at `path`. `bank` is the one that the values are being stored in.
+    fn given_schema(&self, path: &Path, bank: Option<&Path>) -> Result<StoredSchema> {
+        let text = titled(input::read_whole(path)?, &self.name);
+        if let Some(held) = self.held_as(&text, bank) {
+            return Ok(held);
+        }
         let plan = compile(&text).map_err(|cause| {
             let line = count_lines(&text[..cause.offset()]) + 1;
             Error::Schema { location: Location { label: path.display().to_string(), line }, cause }
         })?;
-        Ok(Some(StoredSchema::new(plan, false)))
+        Ok(StoredSchema::new(plan, false))
+    }
+
+    /// The schema that the bank holds for this input, if that is to stand for the `given` one.
+    ///
+    /// An input that is given its own schema again keeps the meaning that it was stored under. And
+    /// an inferred schema stays one that values may drift from when it is merely saved beside them.
+    fn held_as(&self, given: &[u8], bank: Option<&Path>) -> Option<StoredSchema> {
+        let given = Tape::of(given).ok()?;
+        let is_merely_saved = self.schema_file.is_none() && saved::is_marked(given.root());
+        if bank.is_none() && !is_merely_saved {
+            return None;
+        }
+        // A store reports a damaged bank itself, and nothing else depends on this one.
+        let mut held = self.held_schema(bank).ok()??;
+        if !saved::are_the_same(given.root(), held.plan.schema.root().node) {
+            return None;
+        }
+        held.inferred &= is_merely_saved;
+        Some(held)
     }
 
     /// The schema that `bank` holds for this input. By default that is the bank beside the file.
@@ -105,8 +132,8 @@ impl JsonSource {
 
     /// The schema that is given, or else the one that `bank` holds.
     pub(super) fn known_schema(&self, bank: Option<&Path>) -> Result<Option<StoredSchema>> {
-        match self.given_schema()? {
-            Some(given) => Ok(Some(given)),
+        match self.schema_path() {
+            Some(path) => self.given_schema(&path, bank).map(Some),
             None => self.held_schema(bank),
         }
     }
@@ -146,8 +173,11 @@ impl JsonSource {
         if self.is_lines {
             return Syntax::Lines;
         }
-        let expects_arrays = schema
-            .is_some_and(|schema| !schema.inferred && schema.plan.schema.root().is(Type::Array));
+        // An inferred schema describes the elements of an array, even if those are arrays too.
+        let expects_arrays = schema.is_some_and(|schema| {
+            let root = schema.plan.schema.root();
+            root.is(Type::Array) && !schema.inferred && !saved::is_marked(root.node)
+        });
         if expects_arrays { Syntax::Texts } else { Syntax::Unknown }
     }
 
@@ -186,7 +216,13 @@ fn titled(mut schema: Vec<u8>, name: &str) -> Vec<u8> {
         Some(false) => return format!("{{{title},\"not\":{{}}}}").into_bytes(),
         None => {}
     }
-    if root.is(Type::Object) && root.get("title").is_none() {
+    if root.is(Type::Object) && title_of(root).is_none() {
+        // A title such as null counts as none, and is renamed to make way.
+        if let Some(unusable) = root.get("title").map(|title| title.offset())
+            && schema[unusable..].starts_with(b"title")
+        {
+            schema.splice(unusable..unusable, *b"unusable ");
+        }
         let member = if root.len() > 0 { title + "," } else { title };
         let after_brace = schema.len() - schema.trim_ascii_start().len() + 1;
         schema.splice(after_brace..after_brace, member.bytes());

@@ -15,7 +15,7 @@ pub(super) struct TableInputArgs {
     /// How to read INPUT [default: by its extension]
     #[arg(short, long, value_name = "READER")]
     from: Option<Reader>,
-    /// The draft-07 schema of the values [default: STEM.schema.json beside INPUT, else inferred]
+    /// The JSON Schema of the values [default: STEM.schema.json beside INPUT, else inferred]
     #[arg(long, value_name = "FILE")]
     schema: Option<PathBuf>,
     /// The input's name, which the first table gets [default: the stem of INPUT]

@@ -9,7 +9,10 @@ use super::{Losses, Misfits, Records, Sheet, Tables, compile};
 use crate::Error;
 use crate::layout::Plan;
 
-/// Converts JSON `values` to tables, as the draft-07 `schema` lays them out.
+/// Converts JSON `values` to tables, as `schema` lays them out.
+///
+/// The values are validated by the draft that the schema's `$schema` names, from draft-04 to 2020-12.
+/// Without one it is draft-07, unless the schema has a later keyword such as `prefixItems`.
 ///
 /// Each value is one JSON text in UTF-8. Their positions count from `start`. To convert more than
 /// once with one schema, use a [`Converter`].
@@ -69,7 +72,7 @@ pub struct Converter {
 }
 
 impl Converter {
-    /// Checks and compiles a draft-07 schema, which must have a `title`.
+    /// Checks and compiles a schema, which must have a `title`.
     ///
     /// # Errors
     ///

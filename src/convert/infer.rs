@@ -4,7 +4,8 @@ use super::batches::{self, Batch, Values};
 use super::{Worker, lay_out};
 use crate::Error;
 use crate::layout::{Plan, Purpose};
-use crate::schema::infer::{Mixed, Shape};
+use crate::schema::infer::Shape;
+use crate::schema::saved;
 
 impl Worker {
     /// Adds each value of `batch` to `shape`, up to the first that is not JSON.
@@ -36,10 +37,13 @@ pub(crate) fn shape_of<V: Values + ?Sized>(
     Ok(all)
 }
 
+/// The plan of the deepest schema for `shape` that keeps within the limits.
 pub(crate) fn plan_of(shape: Shape, title: &str, purpose: Purpose) -> Plan {
-    let mut schemas = shape
-        .schemas(title, if purpose == Purpose::Sheets { Mixed::Branches } else { Mixed::Listed });
-    schemas
-        .find_map(|schema| lay_out(schema.as_bytes(), purpose).ok())
-        .expect("the last schema only names a type")
+    let plan = shape.schemas(title).find_map(|mut schema| {
+        if purpose == Purpose::Queries {
+            schema = saved::with_types_listed(schema.as_bytes());
+        }
+        lay_out(schema.as_bytes(), purpose).ok()
+    });
+    plan.expect("the last schema only names a type")
 }

@@ -25,24 +25,27 @@ pub(crate) use walk::{EMPTY, Sink, Subject};
 
 use crate::json::Tape;
 use crate::layout::{LOOSE, Plan, Purpose};
-use crate::schema::Schema;
+use crate::schema::{Schema, saved};
 use crate::{Error, stack};
 use batches::Batch;
 use walk::{Scratch, Walk};
 
 /// Checks a schema and lays it out.
 pub(crate) fn compile(schema: &[u8]) -> Result<Plan, Error> {
-    stack::with(stack::FOR_SCHEMAS, || {
-        let tape = Tape::of(schema).map_err(|fault| Error::from_fault(&fault))?;
-        Plan::new(Schema::new(tape)?, Purpose::Sheets)
-    })
+    stack::with(stack::FOR_SCHEMAS, || Plan::new(Schema::new(schema)?, Purpose::Sheets))
 }
 
-/// Lays out a schema that is known to be sound. It compiles no validator until one is used.
-pub(crate) fn lay_out(schema: &[u8], purpose: Purpose) -> Result<Plan, Error> {
+/// Lays out one of the program's own schemas, or the text that [`Schema::record`] gave. It compiles
+/// no validator until one is used.
+pub(crate) fn lay_out(recorded: &[u8], purpose: Purpose) -> Result<Plan, Error> {
     stack::with(stack::FOR_SCHEMAS, || {
-        let tape = Tape::of(schema).map_err(|fault| Error::from_fault(&fault))?;
-        Plan::new(Schema::accepted_before(tape)?, purpose)
+        let mut schema = Schema::recorded(recorded)?;
+        if purpose == Purpose::Queries && saved::is_marked(schema.root().node) {
+            // This fails only if somebody has added a `$ref` into a branch. The branches then stay.
+            let listed = Schema::recorded(saved::with_types_listed(recorded).as_bytes());
+            schema = listed.unwrap_or(schema);
+        }
+        Plan::new(schema, purpose)
     })
 }
 
@@ -105,7 +108,7 @@ impl Worker {
         stack::with(plan.schema.stack_for(tape)?, || {
             let fits = match misfits {
                 Misfits::Refused => plan.schema.validate(tape.root()).map(|()| true)?,
-                Misfits::Loose => plan.schema.root().accepts(tape.root()),
+                Misfits::Loose => plan.schema.accepts(tape.root()),
             };
             sink.begin(position);
             let slot = if fits { plan.root } else { LOOSE };

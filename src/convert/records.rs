@@ -52,9 +52,15 @@ pub(crate) struct Records<'p> {
 impl<'p> Records<'p> {
     /// `keep` is how many pointers to what was not carried it keeps.
     pub(crate) fn new(plan: &'p Plan, keep: usize) -> Self {
-        let (sheets, losses) = (vec![Vec::new(); plan.tables.len()], Losses::keeping(keep));
-        let (residue, position, digits, carried) = Default::default();
-        Self { plan, sheets, losses, residue, position, digits, carried }
+        Self {
+            plan,
+            sheets: vec![Vec::new(); plan.tables.len()],
+            losses: Losses::keeping(keep),
+            residue: None,
+            position: 0,
+            digits: Digits::default(),
+            carried: Vec::new(),
+        }
     }
 
     /// Also writes the residue.
@@ -64,7 +70,9 @@ impl<'p> Records<'p> {
 
     /// Empties the sheets, and gives back the memory if it has grown large.
     pub(crate) fn clear(&mut self) {
-        self.residue.iter_mut().for_each(|residue| residue.text.clear());
+        if let Some(residue) = &mut self.residue {
+            residue.text.clear();
+        }
         let held: usize = self.sheets.iter().map(Vec::capacity).sum();
         for sheet in &mut self.sheets {
             if held > 2 << 20 { *sheet = Vec::new() } else { sheet.clear() }
@@ -74,8 +82,11 @@ impl<'p> Records<'p> {
 
 impl Sink for Records<'_> {
     fn begin(&mut self, position: u64) {
-        (self.position, self.digits) = (position, Digits::of(position));
-        self.residue.iter_mut().for_each(|residue| residue.begin(position));
+        self.position = position;
+        self.digits = Digits::of(position);
+        if let Some(residue) = &mut self.residue {
+            residue.begin(position);
+        }
     }
 
     #[inline]

@@ -6,6 +6,7 @@
 
 use crate::json::{Node, Tape, Type};
 use crate::layout::{Choice, Frame, FrameId, LOOSE, Part, Plan, Slot, SlotId, Target};
+use crate::schema::Rules;
 
 /// The cell of a column whose member is written elsewhere.
 pub(crate) const EMPTY: u32 = u32::MAX;
@@ -91,6 +92,13 @@ impl<'a, S: Sink> Walk<'a, S> {
                 Type::Array => self.place(array, node, parent),
                 _ => self.place(scalar, node, parent),
             },
+            &Slot::AfterPrefix { len, items, slot } => {
+                let items = self.plan.schema.sub(items);
+                let fits = node.position().is_some_and(|position| position as usize >= len)
+                    || items.accepts_by(Rules::Draft7, node)
+                    || items.accepts(node);
+                self.place(if fits { slot } else { LOOSE }, node, parent);
+            }
             &Slot::Value { place } => {
                 self.sink.record(place, subject, &[node.index()]);
                 if node.has_awkward_text() {
@@ -239,7 +247,10 @@ impl<'a, S: Sink> Walk<'a, S> {
             .sort_unstable_by_key(|&(collector, member, _)| (collector, member));
         let end = self.scratch.handed.len();
         for at in collectors {
-            let count = self.scratch.handed[next..end].iter().take_while(|it| it.0 == at).count();
+            let count = self.scratch.handed[next..end]
+                .iter()
+                .take_while(|&&(collector, ..)| collector == at)
+                .count();
             let handed = (next, next + count);
             next += count;
             match self.scratch.collectors[at] {
@@ -269,9 +280,10 @@ impl<'a, S: Sink> Walk<'a, S> {
                         self.collect_branch(*slot, object);
                     }
                 }
-                Part::Condition { test, passed, failed } => {
-                    let slots = if schema.sub(*test).accepts(object) { passed } else { failed };
-                    slots.iter().for_each(|&slot| self.collect_branch(slot, object));
+                Part::Condition(condition) => {
+                    for &slot in condition.taken_by(schema, object) {
+                        self.collect_branch(slot, object);
+                    }
                 }
                 Part::Branches { choices, exclusive } => {
                     Choice::each_valid(choices, schema, object, |choice| {
@@ -303,7 +315,7 @@ impl<'a, S: Sink> Walk<'a, S> {
         let mut patterns = frame.patterns.iter();
         patterns
             .find(|(entry, _)| self.plan.schema.sub(*entry).matches(name, scratch))
-            .map(|it| it.1)
+            .map(|&(_, slot)| slot)
     }
 
     #[inline(always)]

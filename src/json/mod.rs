@@ -25,7 +25,7 @@ pub(crate) use number::Decimal;
 pub use pointer::Pointer;
 pub(crate) use pointer::{push_token, tokens};
 pub(crate) use scan::text_end;
-pub(crate) use tape::{Children, Node, Tape, Text, Type, Unit};
+pub(crate) use tape::{Children, Node, Tape, Text, Type, Unit, stand_in_for};
 
 /// The deepest nesting of a value or a schema.
 pub(crate) const MAX_DEPTH: usize = 1000;

@@ -52,7 +52,7 @@ impl Pointer {
             name.as_bytes().iter().all(|byte| byte.is_ascii_alphanumeric() || *byte == b'_');
         if is_plain
             && node.position().is_none()
-            && node.parent().is_some_and(|it| it.index() == from)
+            && node.parent().is_some_and(|parent| parent.index() == from)
         {
             out.extend(["/", name.as_str()]);
         } else {
@@ -110,8 +110,11 @@ pub(crate) fn push_token(out: &mut Vec<u8>, name: &[u8]) {
 
 /// The unescaped tokens of `pointer`, which is empty or starts with `/`.
 pub(crate) fn tokens(pointer: &str) -> impl Iterator<Item = Cow<'_, str>> {
-    pointer.split('/').skip(1).map(|token| match token.contains('~') {
-        true => token.replace("~1", "/").replace("~0", "~").into(),
-        false => token.into(),
+    pointer.split('/').skip(1).map(|token| {
+        if token.contains('~') {
+            token.replace("~1", "/").replace("~0", "~").into()
+        } else {
+            token.into()
+        }
     })
 }

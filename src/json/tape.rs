@@ -43,6 +43,11 @@ const PADDING: usize = PADDED.len();
 /// A `str` cannot hold a surrogate, so the private-use character this far above it stands in.
 pub(super) const STAND_IN: u32 = 0x10_F800 - 0xD800;
 
+/// The character that [`Text::as_str`] has in the place of a lone `surrogate`.
+pub(crate) fn stand_in_for(surrogate: u16) -> char {
+    char::from_u32(u32::from(surrogate) + STAND_IN).unwrap_or(char::REPLACEMENT_CHARACTER)
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Entry {
     pub(super) of_type: Type,
@@ -276,7 +281,7 @@ impl<'a> Node<'a> {
     /// The same, with U+FFFD for each lone surrogate.
     #[cfg(feature = "cli")]
     pub(crate) fn lossy_text_of(self, name: &str) -> Option<String> {
-        Some(self.get(name).filter(|it| it.is(Type::String))?.text().lossy().into_owned())
+        Some(self.get(name).filter(|member| member.is(Type::String))?.text().lossy().into_owned())
     }
 
     /// The members in the order of their names, which is the same however they were written.

@@ -117,18 +117,14 @@ pub(crate) fn indented(out: &mut String, node: Node<'_>, gap: &str, step: &str) 
     if node.len() == 0 || !gap.contains('\n') {
         return value(out, node);
     }
-    let (inner, is_object) = (format!("{gap}{step}"), node.is(Type::Object));
-    for (at, child) in node.children().enumerate() {
-        out.extend([
-            if at > 0 {
-                ","
-            } else if is_object {
-                "{"
-            } else {
-                "["
-            },
-            &inner,
-        ]);
+    let inner = format!("{gap}{step}");
+    let is_object = node.is(Type::Object);
+    out.push(if is_object { '{' } else { '[' });
+    for (position, child) in node.children().enumerate() {
+        if position > 0 {
+            out.push(',');
+        }
+        out.push_str(&inner);
         if is_object {
             string(out, child.name());
             out.push_str(": ");

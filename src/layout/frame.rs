@@ -2,15 +2,16 @@
 
 use std::collections::HashSet;
 
-use super::build::{Builder, Built, Label};
-use super::{Column, Frame, FrameId, Holds, LOOSE, Part, SlotId, Table, Target};
+use super::builder::{Builder, Built};
+use super::label::Label;
+use super::{Column, Condition, Frame, FrameId, Holds, LOOSE, Part, Slot, SlotId, Table, Target};
 use crate::json::{Name, NameMap, Type, write};
 use crate::schema::{Sub, Types};
 
 /// The sheet that a frame adds to, and how far into absorbed objects the frame lies.
-pub(super) struct Owner {
-    pub(super) table: Table,
-    pub(super) refers: Vec<SlotId>,
+struct Owner {
+    table: Table,
+    refers: Vec<SlotId>,
     /// The sheet's name, then the names of the absorbed properties on the way.
     label: Label,
     /// Those names alone.
@@ -19,7 +20,7 @@ pub(super) struct Owner {
 }
 
 impl Owner {
-    pub(super) fn new(label: &Label) -> Self {
+    fn new(label: &Label) -> Self {
         let table = Table::new(String::new(), Holds::Objects);
         Self { table, refers: Vec::new(), label: label.clone(), prefix: None, path: Vec::new() }
     }
@@ -44,9 +45,22 @@ struct Taken<'a, 's> {
 }
 
 impl Builder {
+    /// An object sheet. It is a split instead if it `may_split` and has nothing of its own.
+    pub(super) fn object(&mut self, sub: Sub<'_>, label: &Label, may_split: bool) -> Built<Slot> {
+        let given = self.given;
+        if self.holds_itself(sub)? {
+            return Ok(Slot::Loose);
+        }
+        let mut owner = Owner::new(label);
+        let frame = self.frame(sub, &mut owner, |this| may_split && this.given == given)?;
+        let Some(frame) = frame else { return self.split(sub, label) };
+        owner.table.name = label.finished()?;
+        Ok(Slot::Object { place: self.table(sub, owner.table, owner.refers)?, frame })
+    }
+
     /// The frame of an unmerged schema. Just before its `anyOf` and `oneOf`, `give_up` is asked
     /// whether to drop it for a split.
-    pub(super) fn frame(
+    fn frame(
         &mut self,
         sub: Sub<'_>,
         owner: &mut Owner,
@@ -90,14 +104,17 @@ impl Builder {
             }
         }
         if let Some(test) = sub.one("if") {
-            let (mut passed, mut failed) = (Vec::new(), Vec::new());
+            let mut passed = Vec::new();
+            let mut failed = Vec::new();
             for keyword in ["if", "then", "else"] {
                 let Some(branch) = sub.one(keyword) else { continue };
                 let side = if keyword == "else" { &mut failed } else { &mut passed };
-                side.extend(self.branch(keyword, branch, 1, owner)?);
+                if let Some(slot) = self.branch(keyword, branch, 1, owner)? {
+                    side.push(slot);
+                }
             }
             if passed.len() + failed.len() > 0 {
-                parts.push(Part::Condition { test: test.id(), passed, failed });
+                parts.push(Part::Condition(Condition::new(sub, test, passed, failed)));
             }
         }
         let by_unmerged = taken.map_or(sub, |taken| taken.by_unmerged);
@@ -112,7 +129,7 @@ impl Builder {
                 id
             })?;
             parts.push(Part::Merged(merged));
-            earlier.extend(member.all("properties").map(|it| it.node.name().as_str()));
+            earlier.extend(member.all("properties").map(|property| property.node.name().as_str()));
         }
         Ok(Frame { properties, patterns, additional, parts })
     }
@@ -138,16 +155,14 @@ impl Builder {
             if let Some(types) = nullable.filter(|_| !taken.is_some_and(|taken| taken.holds(name)))
             {
                 let column = self.column(property, &own, types, owner)?;
-                let slot = (self.is_listed(property)
-                    && property.types() & Types::SCALARS != property.types())
-                .then(|| self.property(property, &owner.label.join(&own)))
-                .transpose()?;
-                targets.push((
-                    Name::new(name),
-                    slot.map_or(Target::Column(column), |it| {
-                        Target::Either(column, owner.refer(it))
-                    }),
-                ));
+                let has_containers = property.types() & Types::SCALARS != property.types();
+                let target = if self.is_listed(property) && has_containers {
+                    let slot = self.property(property, &owner.label.join(&own))?;
+                    Target::Either(column, owner.refer(slot))
+                } else {
+                    Target::Column(column)
+                };
+                targets.push((Name::new(name), target));
                 continue;
             }
             let target = match property.types().only().filter(|_| in_place) {
@@ -172,10 +187,11 @@ impl Builder {
         types: Types,
         owner: &mut Owner,
     ) -> Built<usize> {
-        let label = owner.prefix.as_ref().map_or(own.clone(), |it| it.join(own));
+        let label = owner.prefix.as_ref().map_or(own.clone(), |prefix| prefix.join(own));
         let path = owner.path_to(property);
         owner.table.columns.push(Column { label: label.finished()?, path, types });
-        (self.columns, self.given) = (self.columns + 1, self.given + 1);
+        self.columns += 1;
+        self.given += 1;
         Ok(owner.table.columns.len() - 1)
     }
 
@@ -183,7 +199,8 @@ impl Builder {
         if self.holds_itself(property)? {
             return Ok(Target::Slot(owner.refer(LOOSE)));
         }
-        let (label, prefix) = (owner.label.clone(), owner.prefix.clone());
+        let label = owner.label.clone();
+        let prefix = owner.prefix.clone();
         owner.label = label.join(own);
         owner.prefix = Some(prefix.as_ref().map_or(own.clone(), |prefix| prefix.join(own)));
         owner.path = owner.path_to(property);
@@ -191,7 +208,8 @@ impl Builder {
         let frame =
             self.descend(property, &label, |this| this.frame(property, owner, |_| false))?;
         owner.path.pop();
-        (owner.label, owner.prefix) = (label, prefix);
+        owner.label = label;
+        owner.prefix = prefix;
         Ok(frame.map_or(Target::Slot(LOOSE), Target::Absorbed))
     }
 

@@ -2,19 +2,22 @@
 //!
 //! A [`Plan`] lists the sheets as [`Table`]s and holds a graph of [`Slot`]s: one for each place in
 //! a value, saying what becomes of the instance there. An object's slot has a [`Frame`], which
-//! hands out its members. `build` makes the graph and `order` numbers the sheets.
+//! hands out its members. `rules` makes the graph and `order` numbers the sheets.
 
-mod build;
+mod builder;
 mod choice;
 mod frame;
+mod label;
 mod order;
 mod query;
+mod relations;
+mod rules;
 
 use crate::json::{Name, NameMap, Type};
 use crate::schema::{Schema, SubId, Types};
 use crate::{Error, mtsv};
-pub(crate) use choice::Choice;
-pub(crate) use query::Kin;
+pub(crate) use choice::{Choice, Condition};
+pub(crate) use relations::Relations;
 
 /// An index into [`Plan::slots`].
 pub(crate) type SlotId = usize;
@@ -53,6 +56,13 @@ pub(crate) enum Slot {
     },
     /// An array without a record, whose elements all go to one slot.
     Elements(SlotId),
+    /// An element of an array with both `prefixItems` and `items`. It goes to `slot`, the one of
+    /// `items`, unless it is among the first `len` and fails `items`. It is then loose.
+    AfterPrefix {
+        len: usize,
+        items: SubId,
+        slot: SlotId,
+    },
     /// The instance goes to the first branch that it is valid against.
     Split(Vec<Choice>),
     /// The slots of an object, of an array and of a scalar. Only for queries.
@@ -85,12 +95,7 @@ pub(crate) struct Frame {
 pub(crate) enum Part {
     Merged(FrameId),
     Dependency(Name, SlotId),
-    /// The branches for an object that passes `test`, and for one that fails it.
-    Condition {
-        test: SubId,
-        passed: Vec<SlotId>,
-        failed: Vec<SlotId>,
-    },
+    Condition(Condition),
     /// The branches of `anyOf`, or of `oneOf` if `exclusive`. Those without a sheet are loose.
     Branches {
         choices: Vec<Choice>,
@@ -109,7 +114,7 @@ pub(crate) enum Holds {
 }
 
 /// A column that holds data.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Column {
     pub(crate) label: String,
     /// The names that lead from the record's instance to the member, as between a string's quotes.
@@ -126,7 +131,7 @@ impl Column {
 }
 
 /// The layout of one sheet.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Table {
     pub(crate) name: String,
     pub(crate) holds: Holds,
@@ -141,8 +146,14 @@ pub(crate) struct Table {
 
 impl Table {
     fn new(name: String, holds: Holds) -> Self {
-        let (columns, absorbed, lists) = Default::default();
-        Self { name, holds, nested: true, columns, absorbed, lists }
+        Self {
+            name,
+            holds,
+            nested: true,
+            columns: Vec::new(),
+            absorbed: Vec::new(),
+            lists: Vec::new(),
+        }
     }
 
     pub(crate) fn header(&self) -> impl Iterator<Item = &str> {
@@ -180,7 +191,7 @@ pub(crate) struct Plan {
 impl Plan {
     /// Needs [`crate::stack::FOR_SCHEMAS`].
     pub(crate) fn new(schema: Schema, purpose: Purpose) -> Result<Self, Error> {
-        let draft = build::draft(&schema, purpose)?;
+        let draft = rules::draft(&schema, purpose)?;
         Ok(order::finish(schema, draft))
     }
 }

@@ -1,6 +1,6 @@
 //! Gives each sheet its place: depth first from the root's, each where it is first referred to.
 
-use super::build::Draft;
+use super::builder::Draft;
 use super::{Holds, Plan, Slot, SlotId, Table};
 use crate::json::Type;
 use crate::schema::Schema;
@@ -8,7 +8,9 @@ use crate::schema::Schema;
 pub(super) fn finish(schema: Schema, mut draft: Draft) -> Plan {
     let (order, any_loose) = visit(&draft);
     let mut places = vec![usize::MAX; draft.tables.len()];
-    order.iter().enumerate().for_each(|(place, &table)| places[table] = place);
+    for (place, &table) in order.iter().enumerate() {
+        places[table] = place;
+    }
     for slot in &mut draft.slots {
         if let Slot::Value { place } | Slot::Object { place, .. } | Slot::Array { place, .. } = slot
         {
@@ -23,15 +25,17 @@ pub(super) fn finish(schema: Schema, mut draft: Draft) -> Plan {
         root.nested = draft.root_is_kind;
     }
 
-    let any_text = tables.iter().flat_map(|it| &it.columns).any(|it| it.types.has(Type::String));
+    let any_text =
+        tables.iter().flat_map(|table| &table.columns).any(|column| column.types.has(Type::String));
     let own = tables.len();
     tables.push(Table::new("_instances".into(), Holds::Instances));
     tables.push(Table::new("_runs".into(), Holds::Runs));
-    let (given, instances, runs) = match (any_loose, any_text) {
-        (true, _) => (own + 2, own, own + 1),
-        (false, true) => (own + 1, own + 1, own),
-        (false, false) => (own, own, own + 1),
-    };
+    // Those of the two that the schema gives come first.
+    let instances = if any_text && !any_loose { own + 1 } else { own };
+    let runs = if instances == own { own + 1 } else { own };
+    // Elements of `prefixItems` may need both, but move no sheet from the place it has in draft-07.
+    let given =
+        if any_loose || draft.has_prefix_items { own + 2 } else { own + usize::from(any_text) };
     tables.swap(own, instances);
     let Draft { root, slots, frames, .. } = draft;
     Plan { schema, root, slots, frames, tables, given, instances, runs }
@@ -39,7 +43,8 @@ pub(super) fn finish(schema: Schema, mut draft: Draft) -> Plan {
 
 /// The tables in order, and whether a loose place is reachable.
 fn visit(draft: &Draft) -> (Vec<usize>, bool) {
-    let (mut order, mut any_loose) = (Vec::new(), false);
+    let mut order = Vec::new();
+    let mut any_loose = false;
     let mut seen = vec![false; draft.tables.len()];
     // How many of each slot's references are done with. A split that is met again while its
     // branches are being visited takes the rest of them there and then.
@@ -52,7 +57,10 @@ fn visit(draft: &Draft) -> (Vec<usize>, bool) {
             None => drop(path.pop()),
             Some((_, Slot::Loose)) => any_loose = true,
             Some((_, Slot::Nothing)) => {}
-            Some((id, Slot::Elements(_) | Slot::Split(_) | Slot::ByType(_))) => path.push((id, 0)),
+            Some((
+                id,
+                Slot::Elements(_) | Slot::AfterPrefix { .. } | Slot::Split(_) | Slot::ByType(_),
+            )) => path.push((id, 0)),
             Some((
                 id,
                 Slot::Value { place } | Slot::Object { place, .. } | Slot::Array { place, .. },
@@ -65,10 +73,11 @@ fn visit(draft: &Draft) -> (Vec<usize>, bool) {
         }
         let Some((id, entered)) = path.last_mut() else { return (order, any_loose) };
         let next = done[*id].max(*entered);
-        (done[*id], *entered) = (next, next + 1);
+        done[*id] = next;
+        *entered = next + 1;
         entering = match &draft.slots[*id] {
             Slot::Split(choices) => choices.get(next).map(|choice| choice.slot),
-            Slot::Elements(elements) => (next == 0).then_some(*elements),
+            Slot::Elements(slot) | Slot::AfterPrefix { slot, .. } => (next == 0).then_some(*slot),
             Slot::Object { place, .. } | Slot::Array { place, .. } => {
                 draft.refers[*place].get(next).copied()
             }

@@ -1,8 +1,9 @@
 //! How a layout differs when its tables are for querying: what the schema describes is not loose
 //! for being optional, nullable or of several types.
 
-use super::build::{Builder, Built, Label, has_branches};
-use super::{LOOSE, Plan, Purpose, Slot, SlotId, Target};
+use super::builder::{Builder, Built};
+use super::label::Label;
+use super::{LOOSE, Purpose, Slot};
 use crate::json::Type;
 use crate::schema::{Sub, Types};
 
@@ -13,7 +14,7 @@ impl Builder {
             && sub.types().count() > 1
             && !sub.is_ref()
             && sub.node.get("type").is_some()
-            && !has_branches(sub)
+            && !sub.has_branches()
     }
 
     /// The types of the column that a property gets, if the sheets would give it none.
@@ -21,16 +22,8 @@ impl Builder {
         if self.purpose != Purpose::Queries {
             return None;
         }
-        let allowed = property.resolved().node;
-        let listed = allowed
-            .get("const")
-            .map(|it| vec![it])
-            .or_else(|| Some(allowed.get("enum")?.children().collect()));
-        let listed = listed.map_or(Types::ALL, |it| {
-            it.iter().fold(Types::NONE, |types, it| types | Types::of(it.of_type()))
-        });
-        let (types, scalars) =
-            (property.types() & listed, property.types() & listed & Types::SCALARS);
+        let types = property.types() & types_of_constants(property.resolved());
+        let scalars = types & Types::SCALARS;
         let is_scalar = types == scalars
             && types != Types::NONE
             && !(is_required && property.types().count() == 1);
@@ -46,101 +39,40 @@ impl Builder {
         label: &Label,
         is_property: bool,
     ) -> Built<Slot> {
-        let (types, mut slots) = (sub.types(), [LOOSE; 3]);
+        let types = sub.types();
+        let mut object = LOOSE;
         if types.has(Type::Object) {
             let slot = self.descend(sub, label, |this| this.object(sub, label, false))?;
-            slots[0] = self.add(slot);
+            object = self.add(slot);
         }
+        let mut array = LOOSE;
         if types.has(Type::Array) {
-            let slot =
-                self.descend(sub, label, |this| match is_property && !sub.has_item_list() {
-                    true => this.child(sub.one("items"), label).map(Slot::Elements),
-                    false => this.array(sub, label, false),
-                })?;
-            slots[1] = self.add(slot);
+            let slot = self.descend(sub, label, |this| {
+                if is_property && !sub.has_item_list() {
+                    this.elements(sub, label).map(Slot::Elements)
+                } else {
+                    this.array(sub, label, false)
+                }
+            })?;
+            array = self.add(slot);
         }
         let scalars = types & Types::SCALARS;
+        let mut scalar = LOOSE;
         if is_property {
-            slots[2] = self.add(Slot::Nothing);
+            scalar = self.add(Slot::Nothing);
         } else if scalars != Types::NONE && (scalars == types || scalars != Types::of(Type::Null)) {
             let slot = self.value(sub, label, scalars)?;
-            slots[2] = self.add(slot);
+            scalar = self.add(slot);
         }
-        Ok(Slot::ByType(slots))
+        Ok(Slot::ByType([object, array, scalar]))
     }
 }
 
-/// How the records of one table relate to others.
-#[derive(Clone, Default)]
-pub(crate) struct Kin {
-    /// The places of the tables that hold the parents of its records.
-    pub(crate) parents: Vec<usize>,
-    /// Whether it has the records of a branch, several of which may share one number.
-    pub(crate) has_branches: bool,
-}
-
-impl Plan {
-    /// By place.
-    pub(crate) fn kin(&self) -> Vec<Kin> {
-        let mut kin = vec![Kin::default(); self.tables.len()];
-        for slot in &self.slots {
-            let (parent, mut frames, mut waiting): (_, Vec<_>, Vec<(SlotId, bool)>) = match slot {
-                &Slot::Object { place, frame } => (place, vec![frame], Vec::new()),
-                Slot::Array { place, listed, rest } => {
-                    (*place, Vec::new(), listed.iter().chain(rest).map(|&it| (it, false)).collect())
-                }
-                _ => continue,
-            };
-            while let Some(frame) = frames.pop().map(|it| &self.frames[it]) {
-                waiting.extend(
-                    frame
-                        .patterns
-                        .iter()
-                        .map(|it| it.1)
-                        .chain([frame.additional])
-                        .map(|it| (it, false)),
-                );
-                for target in frame.properties.values() {
-                    match *target {
-                        Target::Absorbed(frame) => frames.push(frame),
-                        Target::Slot(slot) | Target::Either(_, slot) => waiting.push((slot, false)),
-                        Target::Column(_) => {}
-                    }
-                }
-                for part in &frame.parts {
-                    match part {
-                        super::Part::Merged(frame) => frames.push(*frame),
-                        super::Part::Dependency(_, slot) => waiting.push((*slot, true)),
-                        super::Part::Condition { passed, failed, .. } => {
-                            waiting.extend(passed.iter().chain(failed).map(|&it| (it, true)))
-                        }
-                        super::Part::Branches { choices, .. } => {
-                            waiting.extend(choices.iter().map(|it| (it.slot, true)))
-                        }
-                    }
-                }
-            }
-            let mut seen = std::collections::HashSet::new();
-            while let Some((id, is_branch)) = waiting.pop() {
-                match &self.slots[id] {
-                    _ if !seen.insert((id, is_branch)) => {}
-                    &(Slot::Value { place }
-                    | Slot::Object { place, .. }
-                    | Slot::Array { place, .. }) => {
-                        if let Some(kin) = kin.get_mut(place) {
-                            kin.has_branches |= is_branch;
-                            kin.parents.extend((!kin.parents.contains(&parent)).then_some(parent));
-                        }
-                    }
-                    &Slot::Elements(slot) => waiting.push((slot, is_branch)),
-                    Slot::ByType(slots) => waiting.extend(slots.map(|it| (it, is_branch))),
-                    Slot::Split(choices) => {
-                        waiting.extend(choices.iter().map(|it| (it.slot, is_branch)))
-                    }
-                    Slot::Loose | Slot::Nothing => {}
-                }
-            }
-        }
-        kin
+/// The types that the `const` or the `enum` of `sub` leaves.
+fn types_of_constants(sub: Sub<'_>) -> Types {
+    if let Some(only) = sub.keyword("const") {
+        return Types::of(only.of_type());
     }
+    let Some(list) = sub.keyword("enum") else { return Types::ALL };
+    list.children().fold(Types::NONE, |types, allowed| types | Types::of(allowed.of_type()))
 }

@@ -1,220 +1,226 @@
-//! What refuses a schema. The same pass follows every `$ref` and notes each subschema's facts.
+//! What refuses a schema. The same pass finds every subschema and follows every reference.
 
-use std::collections::{HashMap, HashSet};
-use std::sync::{Arc, LazyLock};
+use std::collections::HashMap;
+use std::sync::Arc;
 
 use jsonschema::{PatternCache, Validator};
-use percent_encoding::percent_decode_str;
 use serde_json::json;
 
-use super::instance::OnTape;
-use super::sub::subschemas_in;
-use super::{Facts, MAX_CHAIN, Schema, Types, explain, lower, refusal};
+use super::document::{Document, Reading, Summary};
+use super::draft::Draft;
+use super::instance::{OnTape, options};
+use super::keywords::{Form, Keyword, asks_for_integer, is_schema, subschemas_in, title_of};
+use super::resources::{Resources, named_draft};
+use super::survey::Survey;
+use super::{excerpt, refusal};
+use crate::Error;
 use crate::json::{Node, Tape, Text, Type, write};
-use crate::{Error, ErrorKind};
 
-/// The keywords that apply their subschemas to the same instance.
-const IN_PLACE: [&str; 8] =
-    ["allOf", "anyOf", "oneOf", "not", "if", "then", "else", "dependencies"];
-
-/// Refuses `schema` if it fails the draft-07 metaschema.
-pub(super) fn metaschema(schema: Node<'_>) -> Result<(), Error> {
-    static METASCHEMA: LazyLock<Validator<OnTape>> = LazyLock::new(|| {
-        let reference = json!({"$ref": "http://json-schema.org/draft-07/schema#"});
-        lower::options().build(&reference).expect("the crate embeds the metaschema")
-    });
-    if METASCHEMA.is_valid(schema) {
-        return Ok(());
-    }
-    let Err(error) = METASCHEMA.validate(schema) else { return Ok(()) };
-    let place = schema.at(error.instance_path().as_str()).unwrap_or(schema);
-    let expected = match error.kind().keyword() {
-        "anyOf" => "it has none of the forms that this keyword takes".into(),
-        _ => error.masked_with("it").to_string(),
-    };
-    let found = explain::excerpt(place);
-    Err(refusal(place, format!("{found} is not allowed here in a draft-07 schema: {expected}")))
-}
-
-pub(super) fn subschemas(tape: Arc<Tape>) -> Result<Schema, Error> {
+pub(super) fn document(tape: Arc<Tape>, reading: Reading) -> Result<Document, Error> {
     let root = tape.root();
-    if root.get("title").is_none() {
+    if is_schema(root) && title_of(root).is_none() {
         return Err(refusal(root, "the root has no \"title\"; add one, to name the first sheet"));
     }
-    let mut checker = Checker {
-        root,
-        found: Vec::new(),
-        seen: vec![false; tape.len()],
-        targets: HashMap::new(),
-        open: HashSet::new(),
-        facts: (0..tape.len()).map(|_| None).collect(),
-        patterns: HashMap::new(),
-        compiled: HashMap::new(),
-        pattern_cache: PatternCache::new(),
+    let checker = match reading {
+        Reading::Legacy => Checker::run(root, Resources::ignoring_ids(root), reading)?,
+        Reading::ByDraft => by_draft(root)?,
     };
-    checker.visit(root)?;
-    let proper = checker.found.len();
-    // A `$ref` may lead outside the draft-07 keywords, where nothing has been checked yet.
-    let mut next = 0;
-    while let Some(&sub) = checker.found.get(next) {
-        if let Some(&target) = checker.targets.get(&sub.index())
-            && !checker.seen[target.index() as usize]
-        {
-            metaschema(target)?;
-            checker.visit(target)?;
+    let Checker {
+        resources, found, of_draft7, targets, patterns, pattern_cache, mut summary, ..
+    } = checker;
+    let mut survey = Survey::new(&tape, &resources, &targets);
+    for (position, &subschema) in found.iter().enumerate() {
+        let info = survey.info(subschema)?;
+        summary.longest_chain = summary.longest_chain.max(info.chain);
+        let list = subschema.position().and(subschema.parent());
+        let is_merged = list.is_some_and(|list| list.name().as_str() == "allOf");
+        summary.refers_to_root |=
+            (1..of_draft7).contains(&position) && info.resolved == root.index() && !is_merged;
+        if info.applied != info.resolved {
+            summary.rules_differ = true;
+            summary.latest_draft = summary.latest_draft.max(info.draft);
         }
-        next += 1;
     }
-    let found = std::mem::take(&mut checker.found);
-    let (mut longest_chain, mut refers_to_root) = (0, false);
-    for (position, &sub) in found.iter().enumerate() {
-        let facts = checker.facts_of(sub, sub)?;
-        longest_chain = longest_chain.max(facts.chain);
-        let merged =
-            sub.position().and(sub.parent()).is_some_and(|list| list.name().as_str() == "allOf");
-        refers_to_root |= (1..proper).contains(&position) && facts.resolved == 0 && !merged;
+    summary.readings_differ |= summary.rules_differ;
+    let info = survey.finish();
+    Ok(Document { tape, reading, info, targets, patterns, pattern_cache, summary })
+}
+
+/// Checks a document by the draft that it names, or else by the one that its keywords suggest.
+fn by_draft(root: Node<'_>) -> Result<Checker<'_>, Error> {
+    let check = |resources| Checker::run(root, resources, Reading::ByDraft);
+    if let Some(draft) = named_draft(root)? {
+        return check(Resources::new(root, draft)?);
     }
-    let Checker { facts, patterns, pattern_cache, .. } = checker;
-    Ok(Schema { tape, facts, patterns, pattern_cache, longest_chain, refers_to_root })
+    let resources = Resources::new(root, Draft::V7)?;
+    if !resources.has_sign_of_2020 {
+        // Following the references may yet bring a sign to light.
+        let checker = check(resources)?;
+        if !checker.resources.has_sign_of_2020 {
+            return Ok(checker);
+        }
+    }
+    check(Resources::new(root, Draft::V2020)?)
 }
 
 struct Checker<'a> {
     root: Node<'a>,
+    reading: Reading,
+    resources: Resources<'a>,
     /// Every subschema, in the order met.
     found: Vec<Node<'a>>,
+    /// How many of those lie below the root by the keywords of draft-07 alone.
+    of_draft7: usize,
     seen: Vec<bool>,
-    /// Where each `$ref` leads in one step.
-    targets: HashMap<u32, Node<'a>>,
-    /// The subschemas whose facts are being worked out, one inside the other.
-    open: HashSet<u32>,
-    facts: Vec<Option<Box<Facts>>>,
+    /// Whether the layout can reach the subschemas being visited, so that their names matter.
+    names_sheets: bool,
+    /// The references met, in order.
+    references: Vec<Node<'a>>,
+    /// The keywords met that are later than draft-07. They are looked into last.
+    later: Vec<Node<'a>>,
+    targets: HashMap<u32, u32>,
     patterns: HashMap<u32, Validator<OnTape>>,
     compiled: HashMap<&'a str, Validator<OnTape>>,
     pattern_cache: PatternCache,
+    summary: Summary,
 }
 
 impl<'a> Checker<'a> {
-    fn visit(&mut self, sub: Node<'a>) -> Result<(), Error> {
-        if std::mem::replace(&mut self.seen[sub.index() as usize], true) {
-            return Ok(());
+    fn run(root: Node<'a>, resources: Resources<'a>, reading: Reading) -> Result<Self, Error> {
+        let mut checker = Self {
+            root,
+            reading,
+            resources,
+            found: Vec::new(),
+            of_draft7: 0,
+            seen: vec![false; root.tape().len()],
+            names_sheets: true,
+            references: Vec::new(),
+            later: Vec::new(),
+            targets: HashMap::new(),
+            patterns: HashMap::new(),
+            compiled: HashMap::new(),
+            pattern_cache: PatternCache::new(),
+            summary: Summary::default(),
+        };
+        checker.visit(root)?;
+        checker.of_draft7 = checker.found.len();
+        checker.follow_references()?;
+        checker.names_sheets = false;
+        while let Some(keyword) = checker.later.pop() {
+            checker.look_into(keyword)?;
+            checker.follow_references()?;
         }
-        self.found.push(sub);
-        for keyword in sub.children() {
-            match keyword.name().as_str() {
-                "title" => fits_a_field(keyword, keyword.text())?,
-                "pattern" => drop(self.pattern(keyword, keyword.text())?),
-                "$ref" => {
-                    let target = self.target(keyword)?;
-                    fits_a_field(keyword, target.name())?;
-                    self.targets.insert(sub.index(), target);
-                }
-                "properties" | "dependencies" => {
-                    keyword.children().try_for_each(|entry| fits_a_field(entry, entry.name()))?;
-                }
-                "patternProperties" => {
-                    for entry in keyword.children() {
-                        fits_a_field(entry, entry.name())?;
-                        let pattern = self.pattern(entry, entry.name())?;
-                        self.patterns.insert(entry.index(), pattern);
-                    }
-                }
-                _ => {}
+        Ok(checker)
+    }
+
+    /// A reference may lead under an unknown keyword or `$defs`, where nothing is checked otherwise.
+    fn follow_references(&mut self) -> Result<(), Error> {
+        while let Some(&keyword) = self.references.get(self.targets.len()) {
+            let target = self.resources.target(keyword)?;
+            self.targets.insert(keyword.index(), target.index());
+            self.fits_a_field(keyword, target.name())?;
+            if self.reading == Reading::ByDraft {
+                let legacy = Resources::ignoring_ids(self.root).target(keyword);
+                self.summary.readings_differ |=
+                    !legacy.is_ok_and(|legacy| legacy.index() == target.index());
             }
-            subschemas_in(keyword).try_for_each(|below| self.visit(below))?;
+            self.resources.adopt(target)?;
+            self.visit(target)?;
         }
         Ok(())
     }
 
-    fn pattern(&mut self, at: Node<'a>, pattern: Text<'a>) -> Result<Validator<OnTape>, Error> {
-        let pattern = pattern.as_str();
-        if let Some(known) = self.compiled.get(pattern) {
-            return Ok(known.clone());
+    fn visit(&mut self, subschema: Node<'a>) -> Result<(), Error> {
+        if std::mem::replace(&mut self.seen[subschema.index() as usize], true) {
+            return Ok(());
         }
-        let options = lower::options().with_pattern_cache(self.pattern_cache.clone());
-        let validator = options.build(&json!({"pattern": pattern})).map_err(|_| {
-            let pattern = write::quoted(pattern);
-            refusal(at, format!("{pattern} is not an ECMA-262 regular expression, or is too large"))
-        })?;
-        Ok(self.compiled.entry(pattern).or_insert(validator).clone())
-    }
-
-    fn target(&self, keyword: Node<'a>) -> Result<Node<'a>, Error> {
-        let reference = keyword.text().as_str();
-        let refuse = |why: &str| refusal(keyword, format!("{} {why}", write::quoted(reference)));
-        let Some(fragment) = reference.strip_prefix('#').or(reference.is_empty().then_some(""))
-        else {
-            return Err(refuse("is outside this schema; copy what it names into \"definitions\""));
-        };
-        let pointer = percent_decode_str(fragment).decode_utf8_lossy();
-        if !pointer.is_empty() && !pointer.starts_with('/') {
-            return Err(refuse("is not a JSON Pointer; write it as \"#/definitions/NAME\""));
+        self.found.push(subschema);
+        let draft = self.resources.draft_of(subschema);
+        has_form(subschema, Form::Schema, draft)?;
+        if let Some(title) = title_of(subschema) {
+            self.fits_a_field(title, title.text())?;
         }
-        self.root
-            .at(&pointer)
-            .filter(|target| target.is(Type::Object) || target.is(Type::Boolean))
-            .ok_or_else(|| refuse("leads to no schema in this document"))
-    }
-
-    /// `reference` is the latest `$ref` on the way to `sub`: the one to blame for a loop.
-    fn facts_of(&mut self, sub: Node<'a>, reference: Node<'a>) -> Result<&Facts, Error> {
-        let index = sub.index() as usize;
-        let facts = match self.facts[index].take() {
-            Some(known) => known,
-            None => Box::new(self.work_out(sub, reference)?),
-        };
-        Ok(self.facts[index].insert(facts))
-    }
-
-    fn work_out(&mut self, sub: Node<'a>, reference: Node<'a>) -> Result<Facts, Error> {
-        let too_deep = || {
-            let cause = "through its references it nests deeper than the limit of 1,000 levels";
-            Error::at(ErrorKind::Limit, sub, cause)
-        };
-        if !self.open.insert(sub.index()) {
-            let cause = "this $ref comes back to itself without descending into the value";
-            return Err(refusal(reference, cause));
-        }
-        if self.open.len() > MAX_CHAIN {
-            return Err(too_deep());
-        }
-        let mut facts = Facts { resolved: sub.index(), spread: 1, ..Facts::default() };
-        if let Some(&target) = self.targets.get(&sub.index()) {
-            let of_target = self.facts_of(target, sub.get("$ref").unwrap_or(sub))?;
-            (facts.resolved, facts.types) = (of_target.resolved, of_target.types);
-            (facts.chain, facts.spread) = (of_target.chain + 1, of_target.spread);
-        } else {
-            let unlimited = if sub.as_bool() == Some(false) { Types::NONE } else { Types::ALL };
-            facts.types = sub.get("type").map_or(unlimited, Types::named);
-            for keyword in sub.children().filter(|it| IN_PLACE.contains(&it.name().as_str())) {
-                let (mut every, mut some) = (Types::ALL, Types::NONE);
-                let (mut sum, mut most) = (0usize, 0);
-                for member in subschemas_in(keyword) {
-                    let of_member = self.facts_of(member, reference)?;
-                    (every, some) = (every & of_member.types, some | of_member.types);
-                    (sum, most) =
-                        (sum.saturating_add(of_member.spread), most.max(of_member.spread));
-                    facts.chain = facts.chain.max(of_member.chain + 1);
-                }
-                let (types, spread) = match keyword.name().as_str() {
-                    "allOf" => (every, sum),
-                    "anyOf" => (some, sum),
-                    "oneOf" => (some, most),
-                    _ => (Types::ALL, sum),
-                };
-                facts.types = facts.types & types;
-                facts.spread = facts.spread.saturating_add(spread);
+        for member in subschema.children() {
+            // The layout reads the keywords of draft-07 in the earlier drafts too.
+            let Some(keyword) = Keyword::of(member, draft.max(Draft::V7)) else { continue };
+            has_form(member, keyword.form, draft)?;
+            self.summary.rules_differ |= differs_from_draft7(member, keyword, draft);
+            self.summary.borrows_keywords |= keyword.since > draft;
+            if keyword.since > Draft::V7 {
+                self.summary.latest_draft = self.summary.latest_draft.max(draft);
+                self.later.push(member);
+            } else {
+                self.look_into(member)?;
             }
         }
-        self.open.remove(&sub.index());
-        if facts.chain >= MAX_CHAIN { Err(too_deep()) } else { Ok(facts) }
+        Ok(())
+    }
+
+    /// Checks what `keyword` holds, which is known to have the right form.
+    fn look_into(&mut self, keyword: Node<'a>) -> Result<(), Error> {
+        match keyword.name().as_str() {
+            "$ref" | "$recursiveRef" | "$dynamicRef" => self.references.push(keyword),
+            "pattern" => drop(self.pattern(keyword, keyword.text())?),
+            "properties" | "dependencies" => {
+                keyword.children().try_for_each(|entry| self.fits_a_field(entry, entry.name()))?;
+            }
+            "patternProperties" => {
+                for entry in keyword.children() {
+                    self.fits_a_field(entry, entry.name())?;
+                    let pattern = self.pattern(entry, entry.name())?;
+                    self.patterns.insert(entry.index(), pattern);
+                }
+            }
+            _ => {}
+        }
+        subschemas_in(keyword).try_for_each(|below| self.visit(below))
+    }
+
+    fn pattern(&mut self, at: Node<'a>, written: Text<'a>) -> Result<Validator<OnTape>, Error> {
+        let written = written.as_str();
+        if let Some(known) = self.compiled.get(written) {
+            return Ok(known.clone());
+        }
+        let pattern = self.reading.pattern(written);
+        self.summary.readings_differ |= pattern != written;
+        let options = options(Draft::V7).with_pattern_cache(self.pattern_cache.clone());
+        let validator = options.build(&json!({"pattern": pattern})).map_err(|_| {
+            let written = write::quoted(written);
+            refusal(at, format!("{written} is not an ECMA-262 regular expression, or is too large"))
+        })?;
+        Ok(self.compiled.entry(written).or_insert(validator).clone())
+    }
+
+    /// Refuses a name that could become part of a sheet's name or header, and would break it.
+    fn fits_a_field(&self, at: Node<'_>, name: Text<'_>) -> Result<(), Error> {
+        if !self.names_sheets || !name.as_str().contains(['\t', '\n', '\x0c', '\r']) {
+            return Ok(());
+        }
+        let name = write::quoted_units(name.units());
+        let cause = format!("{name} cannot name a sheet or column; remove its tab or line break");
+        Err(refusal(at, cause))
     }
 }
 
-/// Refuses a name that could become part of a sheet's name or header, and would break it.
-fn fits_a_field(at: Node<'_>, name: Text<'_>) -> Result<(), Error> {
-    if !name.as_str().contains(['\t', '\n', '\x0c', '\r']) {
+fn has_form(value: Node<'_>, form: Form, draft: Draft) -> Result<(), Error> {
+    if form.fits(value, draft) {
         return Ok(());
     }
-    let name = write::quoted_units(name.units());
-    Err(refusal(at, format!("{name} cannot name a sheet or column; remove its tab or line break")))
+    let cause = format!(
+        "{} is not allowed here in a {} schema: expected {}",
+        excerpt(value),
+        draft.name(),
+        form.description()
+    );
+    Err(refusal(value, cause))
+}
+
+/// Whether `draft` gives `member` of a subschema another meaning than draft-07 does.
+fn differs_from_draft7(member: Node<'_>, keyword: Keyword, draft: Draft) -> bool {
+    match keyword.form {
+        Form::TypeNames => draft == Draft::V4 && asks_for_integer(member),
+        Form::ExclusiveBound => member.is(Type::Boolean),
+        _ => keyword.since > draft.min(Draft::V7),
+    }
 }

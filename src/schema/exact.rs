@@ -8,47 +8,80 @@ use std::sync::Arc;
 
 use jsonschema::{Keyword, ValidationError};
 
-use super::instance::OnTape;
-use super::lower::Options;
+use super::instance::{OnTape, Options};
+use super::keywords::is_made_exclusive;
 use crate::json::{Decimal, Node, Tape, Type, equal, fingerprint};
 
-type Test = fn(Decimal<'_>, Decimal<'_>) -> bool;
+/// The keyword for draft-04's `integer`, which `1.0` is not.
+pub(super) const WRITTEN_AS_INTEGER: &str = "x-written-as-integer";
 
-const BOUNDS: [(&str, &str, Test); 5] = [
-    ("minimum", "x-minimum", |number, bound| number.compare(bound).is_ge()),
-    ("maximum", "x-maximum", |number, bound| number.compare(bound).is_le()),
-    ("exclusiveMinimum", "x-above", |number, bound| number.compare(bound).is_gt()),
-    ("exclusiveMaximum", "x-below", |number, bound| number.compare(bound).is_lt()),
-    ("multipleOf", "x-multiple", |number, divisor| number.is_multiple_of(divisor)),
+/// A keyword that compares a number with its own value.
+struct Bound {
+    keyword: &'static str,
+    stand_in: &'static str,
+    holds: fn(Decimal<'_>, Decimal<'_>) -> bool,
+}
+
+const BOUNDS: [Bound; 5] = [
+    Bound {
+        keyword: "minimum",
+        stand_in: "x-minimum",
+        holds: |number, bound| number.compare(bound).is_ge(),
+    },
+    Bound {
+        keyword: "maximum",
+        stand_in: "x-maximum",
+        holds: |number, bound| number.compare(bound).is_le(),
+    },
+    Bound {
+        keyword: "exclusiveMinimum",
+        stand_in: "x-above",
+        holds: |number, bound| number.compare(bound).is_gt(),
+    },
+    Bound {
+        keyword: "exclusiveMaximum",
+        stand_in: "x-below",
+        holds: |number, bound| number.compare(bound).is_lt(),
+    },
+    Bound {
+        keyword: "multipleOf",
+        stand_in: "x-multiple",
+        holds: |number, divisor| number.is_multiple_of(divisor),
+    },
 ];
 
 /// Our name for `keyword`, if it is one that we must do ourselves.
 pub(super) fn stand_in(keyword: Node<'_>) -> Option<&'static str> {
     let inexact =
-        || keyword.with_nested().any(|it| it.is(Type::Number) || it.text().has_surrogate());
+        || keyword.with_nested().any(|node| node.is(Type::Number) || node.text().has_surrogate());
     match keyword.name().as_str() {
         "const" => inexact().then_some("x-const"),
         "enum" => inexact().then_some("x-enum"),
-        name => BOUNDS.iter().find(|bound| bound.0 == name).map(|bound| bound.1),
+        _ if !keyword.is(Type::Number) => None,
+        "minimum" if is_made_exclusive(keyword) => Some("x-above"),
+        "maximum" if is_made_exclusive(keyword) => Some("x-below"),
+        name => BOUNDS.iter().find(|bound| bound.keyword == name).map(|bound| bound.stand_in),
     }
 }
 
 pub(super) fn with_keywords(mut options: Options, schema: &Arc<Tape>) -> Options {
-    for (_, name, test) in BOUNDS {
-        options = with_keyword(options, name, schema, move |_, keyword| {
+    for Bound { stand_in, holds, .. } in BOUNDS {
+        options = with_keyword(options, stand_in, schema, move |_, keyword| {
             let bound = keyword.text().as_bytes().to_vec();
             // Most bounds only ask for a positive number, which needs no arithmetic.
-            let (one, limit) = (Decimal::new(b"1"), Decimal::new(&bound));
             let from_one_up = matches!(keyword.name().as_str(), "minimum" | "exclusiveMinimum")
-                && test(one, limit);
+                && holds(Decimal::new(b"1"), Decimal::new(&bound));
             move |node: Node<'_>| {
                 let number = node.text().as_bytes();
                 !node.is(Type::Number)
                     || (from_one_up && Decimal::is_plainly_one_or_more(number))
-                    || test(Decimal::new(number), Decimal::new(&bound))
+                    || holds(Decimal::new(number), Decimal::new(&bound))
             }
         });
     }
+    options = with_keyword(options, WRITTEN_AS_INTEGER, schema, |_, _| {
+        |node: Node<'_>| !node.is(Type::Number) || !node.text().as_str().contains(['.', 'e', 'E'])
+    });
     options = with_keyword(options, "x-const", schema, |schema, keyword| {
         let index = keyword.index();
         move |node: Node<'_>| equal(node, schema.node(index))

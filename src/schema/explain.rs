@@ -8,13 +8,17 @@ use std::collections::{HashMap, HashSet};
 use jsonschema::Validator;
 use jsonschema::error::ValidationErrorKind;
 
+use super::document::Rules;
+use super::draft::Draft;
 use super::instance::OnTape;
-use super::{Sub, SubId, lower};
+use super::keywords::is_made_exclusive;
+use super::sub::{Sub, SubId};
+use super::{excerpt, lower};
 use crate::json::{Node, Pointer, Tape, Type, write};
 use crate::{Error, ErrorKind};
 
 /// The keywords that can fail where no child does, in the order in which they tell the most.
-const KEYWORDS: [&[&str]; 24] = [
+const KEYWORDS: [&[&str]; 26] = [
     &["type"],
     &["const"],
     &["enum"],
@@ -30,16 +34,21 @@ const KEYWORDS: [&[&str]; 24] = [
     &["minItems"],
     &["maxItems"],
     &["uniqueItems"],
-    &["contains"],
+    &["contains", "minContains", "maxContains"],
     &["minProperties"],
     &["maxProperties"],
     &["propertyNames"],
     &["dependencies"],
+    &["dependentRequired"],
+    &["dependentSchemas"],
     &["if", "then", "else"],
     &["anyOf"],
     &["oneOf"],
     &["not"],
 ];
+
+/// These look at what all the other keywords have left, so they cannot be asked on their own.
+const UNEVALUATED: [&str; 2] = ["unevaluatedProperties", "unevaluatedItems"];
 
 /// How many times a message goes on into the branch that was probably meant.
 const HINTS: usize = 3;
@@ -53,7 +62,7 @@ pub(super) fn failure(sub: Sub<'_>, instance: Node<'_>) -> Error {
 }
 
 fn innermost<'s, 'a>(sub: Sub<'s>, instance: Node<'a>) -> (Sub<'s>, Node<'a>) {
-    Search::default().failure(sub, instance).unwrap_or((sub.resolved(), instance))
+    Search::default().failure(sub, instance).unwrap_or((sub.applied(Rules::OwnDraft), instance))
 }
 
 /// Looks for the innermost failure by asking each subschema about its own keywords alone. Whole
@@ -73,16 +82,26 @@ impl Search {
         written: Sub<'s>,
         instance: Node<'a>,
     ) -> Option<(Sub<'s>, Node<'a>)> {
-        let sub = written.resolved();
-        if written.is_ref() && !self.passed.insert((sub.id(), instance.index())) {
+        let sub = written.applied(Rules::OwnDraft);
+        if sub.id() != written.id() && !self.passed.insert((sub.id(), instance.index())) {
             return None;
         }
-        let items: Vec<_> = sub.all("items").collect();
+        let items = Items::of(sub);
         for child in instance.children() {
-            for applied in applied_to(sub, &items, child, &mut self.scratch) {
-                if let Some(found) = self.failure(applied, child) {
-                    return Some(found);
-                }
+            let applied = match child.position() {
+                Some(position) => items.applied_to(position as usize),
+                None => applied_to_member(sub, child.name().as_str(), &mut self.scratch),
+            };
+            if let Some(found) = applied.into_iter().find_map(|below| self.failure(below, child)) {
+                return Some(found);
+            }
+        }
+        for target in sub.targets() {
+            // A mere `$ref` is noted as passed further down.
+            let is_new = target.applied(Rules::OwnDraft).id() != target.id()
+                || self.passed.insert((target.id(), instance.index()));
+            if is_new && let Some(found) = self.failure(target, instance) {
+                return Some(found);
             }
         }
         let merged = sub.all("allOf").find_map(|member| self.failure(member, instance));
@@ -90,38 +109,59 @@ impl Search {
     }
 
     fn own_keywords_hold(&mut self, sub: Sub<'_>, instance: Node<'_>) -> bool {
+        if UNEVALUATED.iter().any(|name| sub.keyword(name).is_some()) {
+            return sub.accepts(instance);
+        }
         let validator = self.own.entry(sub.id()).or_insert_with(|| {
             let names = KEYWORDS.concat();
             let own =
                 names.iter().filter_map(|name| Some((name, write::to_string(sub.node.get(name)?))));
-            let text = format!("{:?}", (sub.is_false(), own.collect::<Vec<_>>()));
-            self.alike
-                .entry(text)
-                .or_insert_with(|| lower::validator(sub, Some(&names)).ok())
-                .clone()
+            let text =
+                format!("{:?}", (sub.info().resource, sub.is_false(), own.collect::<Vec<_>>()));
+            self.alike.entry(text).or_insert_with(|| validator_of(sub, &names)).clone()
         });
         validator.as_ref().is_none_or(|validator| validator.is_valid(instance))
     }
 }
 
-fn applied_to<'s>(
-    sub: Sub<'s>,
-    items: &[Sub<'s>],
-    child: Node<'_>,
-    scratch: &mut Tape,
-) -> Vec<Sub<'s>> {
-    if let Some(position) = child.position() {
-        if !sub.has_item_list() {
-            return items.to_vec();
+/// The validator of those keywords of `sub` that are among `names`.
+fn validator_of(sub: Sub<'_>, names: &[&str]) -> Option<Validator<OnTape>> {
+    lower::validator(sub.document, sub.node, Rules::OwnDraft, Some(names)).ok()
+}
+
+/// The subschemas that one schema applies to the elements of an array.
+struct Items<'s> {
+    /// Those of `prefixItems`.
+    prefix: Vec<Sub<'s>>,
+    /// Those of a list of `items`.
+    listed: Vec<Sub<'s>>,
+    rest: Option<Sub<'s>>,
+    rest_begins: usize,
+}
+
+impl<'s> Items<'s> {
+    fn of(sub: Sub<'s>) -> Self {
+        let prefix: Vec<_> = sub.all("prefixItems").take(sub.prefix_len()).collect();
+        if sub.has_item_list() {
+            let listed: Vec<_> = sub.all("items").collect();
+            Self { rest: sub.one("additionalItems"), rest_begins: listed.len(), prefix, listed }
+        } else {
+            Self { rest: sub.one("items"), rest_begins: prefix.len(), prefix, listed: Vec::new() }
         }
-        let listed = items.get(position as usize).copied();
-        return listed.or_else(|| sub.one("additionalItems")).into_iter().collect();
     }
-    let name = child.name().as_str();
+
+    fn applied_to(&self, position: usize) -> Vec<Sub<'s>> {
+        let rest = self.rest.as_ref().filter(|_| position >= self.rest_begins);
+        let applied = [self.prefix.get(position), self.listed.get(position), rest];
+        applied.into_iter().flatten().copied().collect()
+    }
+}
+
+fn applied_to_member<'s>(sub: Sub<'s>, name: &str, scratch: &mut Tape) -> Vec<Sub<'s>> {
     let mut applied: Vec<_> = sub.property(name).into_iter().collect();
     applied.extend(sub.all("patternProperties").filter(|entry| entry.matches(name, scratch)));
     if applied.is_empty() {
-        applied.extend(sub.one("additionalProperties"));
+        return sub.one("additionalProperties").into_iter().collect();
     }
     applied
 }
@@ -131,13 +171,14 @@ fn cause(sub: Sub<'_>, instance: Node<'_>, hints: usize) -> (ErrorKind, String) 
         let cause = match sub.node.name().as_str() {
             "additionalProperties" => "additionalProperties: expected no member of this name",
             "additionalItems" => "additionalItems: expected no element at this position",
+            "items" => "items: expected no element at this position",
             _ => "false: expected nothing here",
         };
         return (ErrorKind::Invalid, format!("{cause}, found {}", excerpt(instance)));
     }
     for names in KEYWORDS {
-        let Some(keyword) = sub.node.get(names[0]) else { continue };
-        let Ok(validator) = lower::validator(sub, Some(names)) else { continue };
+        let Some(keyword) = sub.keyword(names[0]) else { continue };
+        let Some(validator) = validator_of(sub, names) else { continue };
         if validator.is_valid(instance) {
             continue;
         }
@@ -154,13 +195,38 @@ fn cause(sub: Sub<'_>, instance: Node<'_>, hints: usize) -> (ErrorKind, String) 
             );
         }
     }
+    if let Some(cause) = unevaluated(sub, instance) {
+        return (ErrorKind::Invalid, cause);
+    }
     // Every assertion that could be decided holds.
     let cause = "pattern: matching passes the limit of 1,000,000 backtracking steps; simplify it";
     (ErrorKind::Limit, cause.into())
 }
 
+/// The cause, if `instance` fails one of [`UNEVALUATED`]. All the other keywords of `sub` hold.
+fn unevaluated(sub: Sub<'_>, instance: Node<'_>) -> Option<String> {
+    UNEVALUATED.iter().find_map(|name| sub.keyword(name))?;
+    let error = sub.validator(Rules::OwnDraft)?.validate(instance).err()?;
+    let (name, part, found) = match error.kind() {
+        ValidationErrorKind::UnevaluatedProperties { unexpected } => {
+            ("unevaluatedProperties", "member", write::quoted(unexpected.first()?))
+        }
+        ValidationErrorKind::UnevaluatedItems { .. } => {
+            ("unevaluatedItems", "element", excerpt(instance))
+        }
+        _ => return None,
+    };
+    let others = sub.keyword(name)?;
+    let expected = match others.as_bool() {
+        Some(_) => format!("no {part} that the schema does not describe"),
+        None => format!("every other {part} to be valid against {}", excerpt(others)),
+    };
+    Some(format!("{name}: expected {expected}, found {found}"))
+}
+
 fn expected_and_found(sub: Sub<'_>, keyword: Node<'_>, instance: Node<'_>) -> (String, String) {
-    let (given, found) = (excerpt(keyword), excerpt(instance));
+    let given = excerpt(keyword);
+    let found = excerpt(instance);
     let name = keyword.name().as_str();
     let bound = if name.starts_with("min") { "at least" } else { "at most" };
     let expected = match name {
@@ -170,6 +236,11 @@ fn expected_and_found(sub: Sub<'_>, keyword: Node<'_>, instance: Node<'_>) -> (S
             let missing = write::quoted(missing.unwrap_or_default());
             return (format!("a member {missing}"), "none".into());
         }
+        "type" if sub.info().draft == Draft::V4 && sub.types().has(instance.of_type()) => {
+            format!("{given}, which in draft-04 has no fraction and no exponent")
+        }
+        "minimum" if is_made_exclusive(keyword) => format!("more than {given}"),
+        "maximum" if is_made_exclusive(keyword) => format!("less than {given}"),
         "minimum" | "maximum" => format!("{bound} {given}"),
         "exclusiveMinimum" => format!("more than {given}"),
         "exclusiveMaximum" => format!("less than {given}"),
@@ -184,9 +255,21 @@ fn expected_and_found(sub: Sub<'_>, keyword: Node<'_>, instance: Node<'_>) -> (S
         }
         "pattern" => format!("a match of {given}"),
         "uniqueItems" => "no two equal elements".into(),
-        "contains" => format!("an element valid against {given}"),
+        "contains" => {
+            let least = sub.keyword("minContains").map(excerpt);
+            match (least, sub.keyword("maxContains").map(excerpt)) {
+                (None, None) => format!("an element valid against {given}"),
+                (Some(least), None) => format!("at least {least} elements valid against {given}"),
+                (least, Some(most)) => {
+                    let least = least.as_deref().unwrap_or("1");
+                    format!("{least} to {most} elements valid against {given}")
+                }
+            }
+        }
         "propertyNames" => format!("every name to be valid against {given}"),
-        "dependencies" => format!("what its members depend on, {given}"),
+        "dependencies" | "dependentRequired" | "dependentSchemas" => {
+            format!("what its members depend on, {given}")
+        }
         "if" => "what `then` or `else` asks".into(),
         "not" => format!("anything but {given}"),
         "anyOf" | "oneOf" => {
@@ -206,16 +289,18 @@ fn hint(sub: Sub<'_>, keyword: &str, instance: Node<'_>, hints: usize) -> Option
     let constants_fit = |branch: Sub<'_>| {
         instance.children().all(|member| {
             let property = branch.resolved().property(member.name().as_str()).map(Sub::resolved);
-            let fixed = |it: &Sub<'_>| it.node.get("const").or(it.node.get("enum")).is_some();
-            property.filter(fixed).is_none_or(|it| it.accepts(member))
+            let fixed = |property: &Sub<'_>| {
+                property.keyword("const").or(property.keyword("enum")).is_some()
+            };
+            property.filter(fixed).is_none_or(|property| property.accepts(member))
         })
     };
     let meant = match keyword {
         "if" => sub.one(if sub.one("if")?.accepts(instance) { "then" } else { "else" })?,
         "anyOf" | "oneOf" => {
-            let of_type = sub.all(keyword).filter(|it| it.types().has(instance.of_type()));
-            let mut likely = of_type.filter(|&it| constants_fit(it));
-            likely.next().filter(|it| likely.next().is_none() && !it.accepts(instance))?
+            let of_type = sub.all(keyword).filter(|branch| branch.types().has(instance.of_type()));
+            let mut likely = of_type.filter(|&branch| constants_fit(branch));
+            likely.next().filter(|branch| likely.next().is_none() && !branch.accepts(instance))?
         }
         _ => return None,
     };
@@ -225,13 +310,4 @@ fn hint(sub: Sub<'_>, keyword: &str, instance: Node<'_>, hints: usize) -> Option
         Pointer::to(instance),
         cause(sub, instance, hints).1
     ))
-}
-
-/// The start of `node` as JSON, short enough for a message.
-pub(super) fn excerpt(node: Node<'_>) -> String {
-    let mut text = write::to_string(node);
-    if let Some((cut, _)) = text.char_indices().nth(72) {
-        text.replace_range(cut.., "…");
-    }
-    text
 }

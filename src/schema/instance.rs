@@ -1,14 +1,28 @@
 //! Lets `jsonschema` read a tape, so that no value is copied in order to be validated.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
-use jsonschema::JsonType;
 use jsonschema::json::{self as api, Json, JsonNumber, NodeIdentity};
+use jsonschema::{JsonType, Retrieve, ValidationOptions};
 use serde_json::Value;
 
+use super::draft::Draft;
 use crate::json::{Children, Decimal, Name, Node, Tape, Type, all_distinct};
 
 pub(super) struct OnTape;
+
+pub(super) type Options = ValidationOptions<'static, Arc<dyn Retrieve>, OnTape>;
+
+/// The options for a validator of tapes. `lower` turns the earlier drafts into draft-07.
+pub(super) fn options(draft: Draft) -> Options {
+    let draft = match draft {
+        Draft::V4 | Draft::V6 | Draft::V7 => jsonschema::Draft::Draft7,
+        Draft::V2019 => jsonschema::Draft::Draft201909,
+        Draft::V2020 => jsonschema::Draft::Draft202012,
+    };
+    jsonschema::options_for::<OnTape>().with_draft(draft).should_validate_formats(false)
+}
 
 impl Json for OnTape {
     type Node<'a> = Node<'a>;
@@ -90,7 +104,8 @@ impl<'a> api::Node<'a, OnTape> for Node<'a> {
                     && self.children().zip(expected).all(|(node, value)| node.equals_value(value))
             }
             Value::Object(expected) => {
-                let holds = |(name, value)| self.get(name).is_some_and(|it| it.equals_value(value));
+                let holds =
+                    |(name, value)| self.get(name).is_some_and(|member| member.equals_value(value));
                 self.is(Type::Object)
                     && self.len() == expected.len()
                     && expected.iter().map(|(name, value)| (name.as_str(), value)).all(holds)
@@ -206,7 +221,9 @@ impl JsonNumber for Spelled<'_> {
 /// `node` as `serde_json` holds it, numbers rounded.
 pub(super) fn to_value(node: Node<'_>) -> Value {
     match node.of_type() {
-        Type::Object => node.children().map(|it| (it.name().as_str(), to_value(it))).collect(),
+        Type::Object => {
+            node.children().map(|member| (member.name().as_str(), to_value(member))).collect()
+        }
         Type::Array => node.children().map(to_value).collect(),
         Type::String => node.text().as_str().into(),
         Type::Number => Spelled(node).to_number().into_owned().into(),

@@ -1,88 +1,109 @@
-//! Draft-07 schemas: checking one, and validating instances against any part of it.
+//! JSON Schema, from draft-04 to 2020-12: checking a schema, and validating against any part of it.
 //!
-//! A [`Schema`] keeps the document on a tape, and a [`Sub`] is one subschema of it. Validation is
-//! done by the `jsonschema` crate, which reads our tapes through `instance` and is given each
-//! subschema, on first use, as `lower` rewrites it.
+//! A [`Schema`] keeps the document on a tape, and a [`Sub`] is one subschema of it. `check` refuses a
+//! faulty schema, `resources` says where its references lead, and `survey` notes what follows from
+//! them. Validation is done by the `jsonschema` crate, which reads our tapes through `instance` and
+//! is given each subschema, on first use, as `lower` rewrites it. `explain` words a failure.
 
 mod check;
+mod document;
+mod draft;
 mod exact;
 mod explain;
 #[cfg(feature = "cli")]
 pub(crate) mod infer;
 mod instance;
+mod keywords;
 mod lower;
+mod pattern;
+mod resources;
+pub(crate) mod saved;
 mod sub;
+mod survey;
 mod types;
 
-use std::collections::HashMap;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use jsonschema::{PatternCache, Validator};
-
-use crate::json::{Node, Pointer, Tape};
+use crate::json::{Node, Pointer, Tape, write};
 use crate::{Error, ErrorKind, stack};
-use instance::OnTape;
+use document::Document;
+pub(crate) use document::{Reading, Rules};
+use draft::Draft;
+pub(crate) use keywords::title_of;
 pub(crate) use sub::{Sub, SubId};
 pub(crate) use types::Types;
 
-/// The most subschemas that may apply to one instance, one inside the other.
-const MAX_CHAIN: usize = 1000;
 /// The most levels of recursion that validating one value may take.
 const MAX_LEVELS: usize = 100_000;
+/// A document of no more nodes than this has validators that any thread has the stack to drop.
+const SMALL_DOCUMENT: usize = 200;
+/// How many characters of a value a message shows.
+const EXCERPT_CHARS: usize = 72;
 
-/// What is known of a subschema once its references are followed.
-#[derive(Debug, Default)]
-struct Facts {
-    /// The end of its chain of `$ref`s; itself if it is none.
-    resolved: u32,
-    types: Types,
-    /// The longest chain of subschemas that it applies to the same instance.
-    chain: usize,
-    /// At most how many of those one instance can be valid against.
-    spread: usize,
-    validator: OnceLock<Option<Validator<OnTape>>>,
-}
+/// How a recorded schema begins if it must be read by its draft. Release 0.2.0 recorded schemas
+/// without this member, and takes it for an unknown keyword.
+const BY_DRAFT: &str = r#"{"x-living-memory-reading":"by-draft","#;
 
 /// A checked schema.
 #[derive(Debug)]
 pub(crate) struct Schema {
-    tape: Arc<Tape>,
-    /// One for each node of the tape, filled in for those that are subschemas.
-    facts: Vec<Option<Box<Facts>>>,
-    /// By the index of each `patternProperties` entry.
-    patterns: HashMap<u32, Validator<OnTape>>,
-    pattern_cache: PatternCache,
-    longest_chain: usize,
-    refers_to_root: bool,
+    document: Document,
 }
 
 impl Schema {
-    /// Checks the document on `tape`. Needs [`stack::FOR_SCHEMAS`].
-    pub(crate) fn new(tape: Tape) -> Result<Self, Error> {
-        check::metaschema(tape.root())?;
-        let schema = Self::accepted_before(tape)?;
+    /// Checks the schema in `text`. Needs [`stack::FOR_SCHEMAS`].
+    pub(crate) fn new(text: &[u8]) -> Result<Self, Error> {
+        let schema = Self::read(text, Reading::ByDraft)?;
         schema.root().compile()?;
         Ok(schema)
     }
 
-    /// Takes a document that [`Schema::new`] has accepted, and compiles nothing until it is used.
-    pub(crate) fn accepted_before(tape: Tape) -> Result<Self, Error> {
-        check::subschemas(Arc::new(tape))
+    /// Takes what [`Schema::record`] gave, in this release or an earlier one, with the meaning that
+    /// it had then. It compiles nothing until it is used. Needs [`stack::FOR_SCHEMAS`].
+    pub(crate) fn recorded(text: &[u8]) -> Result<Self, Error> {
+        match text.strip_prefix(BY_DRAFT.as_bytes()) {
+            Some(members) => Self::read(&[b"{", members].concat(), Reading::ByDraft),
+            None => Self::read(text, Reading::Legacy),
+        }
+    }
+
+    fn read(text: &[u8], reading: Reading) -> Result<Self, Error> {
+        let tape = Tape::of(text).map_err(|fault| Error::from_fault(&fault))?;
+        Ok(Self { document: check::document(Arc::new(tape), reading)? })
+    }
+
+    /// The schema as compact JSON from which [`Schema::recorded`] gets the same meaning. It is marked
+    /// only if the reading matters, so any other schema has the text that 0.2.0 gave it.
+    pub(crate) fn record(&self) -> String {
+        let text = write::to_string(self.root().node);
+        // The root is an object with at least its title.
+        if self.document.summary.readings_differ { [BY_DRAFT, &text[1..]].concat() } else { text }
     }
 
     pub(crate) fn root(&self) -> Sub<'_> {
         self.sub(SubId::ROOT)
     }
 
+    #[inline]
+    pub(crate) fn sub(&self, id: SubId) -> Sub<'_> {
+        Sub { document: &self.document, node: self.document.tape.node(id.0) }
+    }
+
     /// Whether a `$ref` that is not a direct member of `allOf` leads to the root.
     pub(crate) fn refers_to_root(&self) -> bool {
-        self.refers_to_root
+        self.document.summary.refers_to_root
+    }
+
+    /// Whether the two [`Rules`] can disagree about an instance.
+    #[inline]
+    pub(crate) fn rules_differ(&self) -> bool {
+        self.document.summary.rules_differ
     }
 
     /// The stack that validating and walking `value` may take.
     #[inline]
     pub(crate) fn stack_for(&self, value: &Tape) -> Result<usize, Error> {
-        let levels = (value.depth() + 1) * (self.longest_chain + 1);
+        let levels = (value.depth() + 1) * (self.document.summary.longest_chain + 1);
         if levels > MAX_LEVELS {
             let cause = "its nesting times that of the schema passes the limit of 100,000 levels";
             return Err(Error::new(ErrorKind::Limit, Pointer::default(), cause));
@@ -90,18 +111,31 @@ impl Schema {
         Ok(levels * stack::PER_LEVEL)
     }
 
+    /// Whether `value` is valid against the whole schema.
+    ///
+    /// Real schemas name draft-04 and yet tell the branches of a `oneOf` apart by `const`, which that
+    /// draft ignores, so that no value passes. Such a schema also takes what draft-07 would take.
+    #[inline]
+    pub(crate) fn accepts(&self, value: Node<'_>) -> bool {
+        let summary = &self.document.summary;
+        self.root().accepts(value)
+            || (summary.borrows_keywords
+                && summary.latest_draft == Draft::V7
+                && self.root().accepts_by(Rules::Draft7, value))
+    }
+
     /// Refuses a value that fails the schema, saying where and why.
     #[inline]
     pub(crate) fn validate(&self, value: Node<'_>) -> Result<(), Error> {
-        if self.root().accepts(value) { Ok(()) } else { Err(explain::failure(self.root(), value)) }
+        if self.accepts(value) { Ok(()) } else { Err(explain::failure(self.root(), value)) }
     }
 }
 
 impl Drop for Schema {
     /// Validators nest as deeply as the schema's references do, and so does dropping them.
     fn drop(&mut self) {
-        if self.facts.len() > 200 {
-            stack::with(stack::FOR_SCHEMAS, || self.facts.clear());
+        if self.document.info.len() > SMALL_DOCUMENT {
+            stack::with(stack::FOR_SCHEMAS, || self.document.info.clear());
         }
     }
 }
@@ -109,4 +143,13 @@ impl Drop for Schema {
 /// A refusal of the schema at `node`.
 pub(crate) fn refusal(node: Node<'_>, cause: impl Into<String>) -> Error {
     Error::at(ErrorKind::Schema, node, cause)
+}
+
+/// The start of `node` as JSON, short enough for a message.
+fn excerpt(node: Node<'_>) -> String {
+    let mut text = write::to_string(node);
+    if let Some((cut, _)) = text.char_indices().nth(EXCERPT_CHARS) {
+        text.replace_range(cut.., "…");
+    }
+    text
 }

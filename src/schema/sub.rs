@@ -1,10 +1,15 @@
-//! One subschema: its keywords, its types and its validator.
+//! One subschema: its keywords, its types and its validators.
+//!
+//! The layout sees every schema through the keywords of draft-07, which is what [`Sub::all`] and
+//! [`Sub::resolved`] give. [`Sub::accepts`] validates by the schema's own draft.
 
 use jsonschema::Validator;
 use jsonschema::json::Json;
 
+use super::document::{Document, Rules, SubschemaInfo};
 use super::instance::OnTape;
-use super::{Facts, Schema, Types, lower, refusal};
+use super::keywords::{subschemas_in, title_of};
+use super::{Types, lower, refusal};
 use crate::Error;
 use crate::json::{Node, Tape, Text, Type};
 
@@ -16,46 +21,17 @@ impl SubId {
     pub(crate) const ROOT: Self = Self(0);
 }
 
-/// A subschema of a checked [`Schema`].
+/// A subschema of a checked schema.
 #[derive(Clone, Copy)]
 pub(crate) struct Sub<'s> {
-    pub(super) schema: &'s Schema,
+    pub(super) document: &'s Document,
     pub(crate) node: Node<'s>,
-}
-
-impl Schema {
-    #[inline]
-    pub(crate) fn sub(&self, id: SubId) -> Sub<'_> {
-        Sub { schema: self, node: self.tape.node(id.0) }
-    }
-}
-
-/// The subschemas in the value of `keyword`; none if the keyword holds no subschemas.
-pub(super) fn subschemas_in<'a>(keyword: Node<'a>) -> impl Iterator<Item = Node<'a>> {
-    let (itself, children) = match keyword.name().as_str() {
-        "items" => (!keyword.is(Type::Array), keyword.is(Type::Array)),
-        "additionalItems"
-        | "additionalProperties"
-        | "contains"
-        | "propertyNames"
-        | "not"
-        | "if"
-        | "then"
-        | "else" => (true, false),
-        "properties" | "patternProperties" | "dependencies" | "definitions" | "allOf" | "anyOf"
-        | "oneOf" => (false, true),
-        _ => (false, false),
-    };
-    // A dependency may be a list of names instead.
-    let children = keyword.children().filter(move |child| children && !child.is(Type::Array));
-    itself.then_some(keyword).into_iter().chain(children)
 }
 
 impl<'s> Sub<'s> {
     #[inline]
-    fn facts(self) -> &'s Facts {
-        let facts = self.schema.facts[self.node.index() as usize].as_deref();
-        facts.expect("checking a schema visits every subschema")
+    pub(super) fn info(self) -> &'s SubschemaInfo {
+        self.document.info(self.node)
     }
 
     pub(crate) fn id(self) -> SubId {
@@ -63,16 +39,28 @@ impl<'s> Sub<'s> {
     }
 
     pub(crate) fn is_ref(self) -> bool {
-        self.facts().resolved != self.node.index()
+        self.info().resolved != self.node.index()
     }
 
     /// The end of its chain of `$ref`s.
     pub(crate) fn resolved(self) -> Self {
-        self.schema.sub(SubId(self.facts().resolved))
+        self.applied(Rules::Draft7)
+    }
+
+    /// The subschema that does its work under `rules`: itself, unless it is a mere `$ref`.
+    #[inline]
+    pub(super) fn applied(self, rules: Rules) -> Self {
+        Self { node: self.document.applied(self.node, rules), ..self }
+    }
+
+    /// Where each of its references leads in one step.
+    pub(super) fn targets(self) -> impl Iterator<Item = Self> {
+        let targets = self.node.children().filter_map(move |member| self.document.target(member));
+        targets.map(move |node| Self { node, ..self })
     }
 
     pub(crate) fn types(self) -> Types {
-        self.facts().types
+        self.info().types
     }
 
     /// Whether its types are exactly `one`.
@@ -82,7 +70,7 @@ impl<'s> Sub<'s> {
 
     /// At most how many subschemas apply through it to one instance that is valid.
     pub(crate) fn spread(self) -> usize {
-        self.facts().spread
+        self.info().spread
     }
 
     pub(crate) fn is_false(self) -> bool {
@@ -90,10 +78,16 @@ impl<'s> Sub<'s> {
     }
 
     pub(crate) fn title(self) -> Option<Text<'s>> {
-        self.node.get("title").map(Node::text)
+        title_of(self.node).map(Node::text)
     }
 
-    /// The subschemas under `keyword`, as written.
+    /// The value of the keyword `name`, if it is there and the schema's draft has such a keyword.
+    pub(crate) fn keyword(self, name: &str) -> Option<Node<'s>> {
+        self.document.keyword(self.node, name)
+    }
+
+    /// The subschemas under `keyword`, as written. A keyword that is later than draft-07 may be
+    /// asked for only if [`Sub::keyword`] finds it.
     pub(crate) fn all(self, keyword: &str) -> impl Iterator<Item = Self> + use<'s> {
         let nodes = self.node.get(keyword).into_iter().flat_map(subschemas_in);
         nodes.map(move |node| Self { node, ..self })
@@ -108,8 +102,17 @@ impl<'s> Sub<'s> {
         Some(Self { node: self.node.get("properties")?.get(name)?, ..self })
     }
 
+    pub(crate) fn has_branches(self) -> bool {
+        self.one("anyOf").or(self.one("oneOf")).is_some()
+    }
+
     pub(crate) fn has_item_list(self) -> bool {
         self.node.get("items").is_some_and(|items| items.is(Type::Array))
+    }
+
+    /// How many elements `prefixItems` describes. A single `items` does not apply to those.
+    pub(crate) fn prefix_len(self) -> usize {
+        self.keyword("prefixItems").map_or(0, Node::len)
     }
 
     pub(crate) fn required(self) -> impl Iterator<Item = &'s str> {
@@ -118,25 +121,33 @@ impl<'s> Sub<'s> {
 
     /// For an entry of `patternProperties`: whether its pattern matches `name`.
     pub(crate) fn matches(self, name: &str, scratch: &mut Tape) -> bool {
-        let pattern = self.schema.patterns.get(&self.node.index());
-        OnTape::with_string_node(scratch, name, |name| pattern.is_some_and(|it| it.is_valid(name)))
+        let Some(pattern) = self.document.patterns.get(&self.node.index()) else { return false };
+        OnTape::with_string_node(scratch, name, |name| pattern.is_valid(name))
     }
 
     /// Builds the validator now, to learn whether that fails.
     pub(super) fn compile(self) -> Result<(), Error> {
-        let validator = lower::validator(self, None).map_err(|why| refusal(self.node, why))?;
-        let _ = self.facts().validator.set(Some(validator));
+        let validator = lower::validator(self.document, self.node, Rules::OwnDraft, None);
+        let validator = validator.map_err(|why| refusal(self.node, why))?;
+        let validators = &self.applied(Rules::OwnDraft).info().validators;
+        let _ = validators[Rules::OwnDraft as usize].set(Some(Box::new(validator)));
         Ok(())
     }
 
     #[inline]
-    fn validator(self) -> Option<&'s Validator<OnTape>> {
-        self.facts().validator.get_or_init(|| lower::validator(self, None).ok()).as_ref()
+    pub(super) fn validator(self, rules: Rules) -> Option<&'s Validator<OnTape>> {
+        let compile = || lower::validator(self.document, self.node, rules, None).ok().map(Box::new);
+        self.applied(rules).info().validators[rules as usize].get_or_init(compile).as_deref()
     }
 
     /// Whether `instance` is valid against this subschema.
     #[inline]
     pub(crate) fn accepts(self, instance: Node<'_>) -> bool {
-        self.resolved().validator().is_some_and(|validator| validator.is_valid(instance))
+        self.accepts_by(Rules::OwnDraft, instance)
+    }
+
+    #[inline]
+    pub(crate) fn accepts_by(self, rules: Rules, instance: Node<'_>) -> bool {
+        self.validator(rules).is_some_and(|validator| validator.is_valid(instance))
     }
 }

@@ -30,6 +30,10 @@ impl Types {
         self & Self::of(one) != Self::NONE
     }
 
+    pub(crate) fn without(self, one: Type) -> Self {
+        Self(self.0 & !Self::of(one).0)
+    }
+
     pub(crate) fn count(self) -> u32 {
         self.0.count_ones()
     }

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::group::Group;
 use crate::bank::names::folded;
 use crate::json::Type;
-use crate::layout::{self, Holds, Kin};
+use crate::layout::{self, Holds, Relations};
 use crate::schema::Types;
 
 pub(crate) struct Table {
@@ -57,7 +57,8 @@ pub(super) fn of_groups(groups: &[Group<'_>], name_of: impl Fn(&str) -> String) 
     for Group { plan, feeds, .. } in groups {
         let root = tables.len();
         let has_input = feeds.iter().any(|feed| feed.input().is_some());
-        for (sheet, Kin { parents, has_branches }) in plan.tables.iter().zip(plan.kin()) {
+        for (sheet, Relations { parents, has_branches }) in plan.tables.iter().zip(plan.relations())
+        {
             tables.push(Table {
                 name: name_of(&sheet.name),
                 columns: columns_of(sheet, has_input),

@@ -1,5 +1,7 @@
 //! JSON without a schema, and JSON that drifts.
 
+use std::collections::BTreeMap;
+
 use serde_json::{Value, json};
 
 use crate::random;
@@ -27,10 +29,9 @@ fn random_values_fit_their_schema_in_any_order_and_come_back() {
             random::sorted(&scratch.out(&["rebuild", "v.mtsv", "v"])),
             random::sorted(&values.join("\n"))
         );
-        assert!(
-            !scratch.run(&["export", "v.jsonl", "v.db"]).said.contains("did not fit")
-                && scratch.path("v.db").exists()
-        );
+        let exported = scratch.run(&["export", "v.jsonl", "v.db"]);
+        assert_eq!(exported.status, 0, "seed {seed}: {exported:?}");
+        assert!(!exported.said.contains("did not fit"), "seed {seed}: {exported:?}");
     }
 }
 
@@ -52,13 +53,8 @@ fn names_that_are_data_make_a_map_in_any_order() {
     let mut values: Vec<_> = (0..6000).map(|n| value(n).to_string()).collect();
     let inferred = schema(&scratch, &values);
     for name in ["ids", "days", "users", "words"] {
-        let listed =
-            inferred["properties"][name]["properties"].as_object().map_or(0, |it| it.len());
-        assert!(
-            inferred["properties"][name]["additionalProperties"].is_object()
-                && listed == usize::from(name == "words"),
-            "{name}"
-        );
+        assert!(inferred["properties"][name]["additionalProperties"].is_object(), "{name}");
+        assert_eq!(inferred["properties"][name]["properties"], Value::Null, "{name}");
     }
     assert_eq!(inferred["required"].as_array().unwrap().len(), 6);
     fastrand::Rng::with_seed(1).shuffle(&mut values);
@@ -84,14 +80,20 @@ fn a_value_that_drifts_is_kept_loose_and_gets_a_row_in_an_export() {
     scratch.write("v.jsonl", &first[..9]).out(&["v.jsonl"]);
     assert_eq!(scratch.write("v.jsonl", first).run(&["v.jsonl"]).said, "");
     let ran = scratch.append("v.jsonl", later).run(&["--quiet", "v.jsonl"]);
-    assert!(ran.status == 0 && ran.said.contains("2 values did not fit"), "{ran:?}");
+    assert_eq!(ran.status, 0, "{ran:?}");
+    assert!(ran.said.contains("2 values did not fit"), "{ran:?}");
     assert!(scratch.out(&["verify", "v.mtsv"]).contains("2 values did not fit"));
     assert_eq!(
         scratch.out(&["--filter=v", "--places=0", "v.mtsv"]),
         "\x0cv\n_input value\tid\n0\t1\n1\t2.5\n"
     );
     assert_eq!(scratch.out(&["rebuild", "v.mtsv", "v"]), [first, later].concat());
-    assert_eq!(scratch.out(&["schema", "v.jsonl"]), scratch.out(&["schema", "v.mtsv"]));
+    // The bank's schema is still that of the first value, and so is the one for the file beside it.
+    for input in ["v.mtsv", "v.jsonl"] {
+        let held: Value = serde_json::from_str(&scratch.out(&["schema", input])).unwrap();
+        assert_eq!(held["type"], "object", "{input}");
+        assert_eq!(held["properties"], json!({"id": {"type": "number"}}), "{input}");
+    }
     scratch.out(&["export", "v.mtsv", "out", "--to=csv"]);
     assert_eq!(scratch.read("out/v.csv"), "_input,_input value,id\nv,0,1\nv,1,2.5\nv,2,three\n");
 }
@@ -112,13 +114,10 @@ fn keep_going_skips_and_names_what_is_not_json() {
     scratch.write("v.schema.json", r#"{"properties": {"id": {"type": "integer"}}}"#);
     for args in [&["v.jsonl"][..], &["v.jsonl", "-"], &["export", "v.jsonl", "v.db"]] {
         let ran = scratch.run(&[args, &["--keep-going"]].concat());
-        assert!(
-            ran.status == 1
-                && ["v.jsonl:2", "skipped 1 line", "1 value did not fit"]
-                    .iter()
-                    .all(|it| ran.said.contains(it)),
-            "{ran:?}"
-        );
+        assert_eq!(ran.status, 1, "{ran:?}");
+        for words in ["v.jsonl:2", "skipped 1 line", "1 value did not fit"] {
+            assert!(ran.said.contains(words), "{words}: {ran:?}");
+        }
     }
     scratch.append("v.jsonl", "{\"id\":3}\n").out(&["v.jsonl"]);
     assert_eq!(
@@ -135,10 +134,8 @@ fn standard_input_needs_no_schema_either() {
     assert_eq!(scratch.feed(&["--as=v", "-", "bank"], "true\n").status, 0);
     assert_eq!(scratch.out(&["rebuild", "bank", "v"]), format!("{values}true\n"));
     assert_eq!(scratch.feed(&["export", "-", "out", "--to=csv"], values).status, 0);
-    assert_eq!(
-        (scratch.read("out/stdin.csv").as_str(), scratch.files("tmp").len()),
-        ("_input value,id\n0,1\n1,2\n", 0)
-    );
+    assert_eq!(scratch.read("out/stdin.csv"), "_input value,id\n0,1\n1,2\n");
+    assert_eq!(scratch.files("tmp").len(), 0);
 }
 
 #[test]
@@ -157,7 +154,8 @@ fn keep_going_never_takes_a_piece_of_a_broken_text_for_a_value() {
         "d.json",
         "-",
     ]);
-    assert!(ran.said.contains("d.json:3") && ran.out.ends_with("0\t1\n1\t3\n"), "{ran:?}");
+    assert!(ran.said.contains("d.json:3"), "{ran:?}");
+    assert!(ran.out.ends_with("0\t1\n1\t3\n"), "{ran:?}");
 }
 
 #[test]
@@ -177,7 +175,11 @@ fn maps_are_found_in_one_document_and_fields_outlast_an_odd_one() {
     });
     let inferred = schema(&scratch, &[document.to_string()]);
     assert!(
-        inferred["properties"].as_object().unwrap().values().all(|it| it["properties"].is_null()),
+        inferred["properties"]
+            .as_object()
+            .unwrap()
+            .values()
+            .all(|place| place["properties"].is_null()),
         "{inferred}"
     );
 
@@ -189,4 +191,141 @@ fn maps_are_found_in_one_document_and_fields_outlast_an_odd_one() {
         serde_json::from_str::<Value>(&scratch.read("v.schema.json")).unwrap()["title"],
         "v"
     );
+}
+
+/// A name of three letters, a different one for each `number`.
+fn word(number: usize) -> String {
+    [676, 26, 1].map(|unit| char::from(b'a' + (number / unit % 26) as u8)).iter().collect()
+}
+
+#[test]
+fn the_commonest_keys_of_a_map_stay_in_its_table() {
+    let scratch = Scratch::new();
+    let values: Vec<_> = (0..300)
+        .map(|number| {
+            let mut tags = json!({word(number): 1, "always": 1, "source": "web"});
+            let mut replies = json!({(100 + number).to_string(): 1, "total": 1});
+            if number % 2 == 0 {
+                tags["often"] = json!(1);
+                replies["other"] = json!(1);
+            }
+            json!({"tags": tags, "replies": replies}).to_string()
+        })
+        .collect();
+    scratch.write("v.jsonl", values.join("\n")).out(&["export", "v.jsonl", "out", "--to=csv"]);
+    let rows = |table: &str, key: &str| {
+        scratch
+            .read(format!("out/v.{table}.additionalProperties.csv"))
+            .matches(&format!("/{table}/{key},"))
+            .count()
+    };
+    assert_eq!(rows("tags", "always"), 300);
+    assert_eq!(rows("tags", "often"), 150);
+    assert_eq!(rows("replies", "other"), 150);
+    // What is of another type than the entries, or is always there beside ids, is a field.
+    assert_eq!(
+        scratch.read("out/v.csv").lines().next(),
+        Some("_input value,replies.total,tags.source")
+    );
+}
+
+#[test]
+fn a_log_with_many_rare_fields_keeps_its_common_ones() {
+    let values: Vec<_> = (0..300)
+        .map(|number| {
+            let mut line = json!({"time": number, "message": "m", word(number): "x"});
+            if number % 2 == 0 {
+                line["user"] = json!("u");
+            }
+            line.to_string()
+        })
+        .collect();
+    let inferred = schema(&Scratch::new(), &values);
+    let fields: Vec<_> = inferred["properties"].as_object().unwrap().keys().collect();
+    assert_eq!(fields, ["message", "time", "user"]);
+}
+
+/// What converting, exporting and storing `file` give, each under a name.
+fn results_of(scratch: &Scratch, file: &str) -> BTreeMap<String, String> {
+    let mut results = BTreeMap::new();
+    for args in [
+        &[file, "-"][..],
+        &["schema", file],
+        &["export", file, "out/file", "--to=csv"],
+        &[file, "bank"],
+        &["--filter=v", "bank"],
+        &["rebuild", "bank", "v"],
+        &["export", "bank", "out/bank", "--to=csv"],
+    ] {
+        std::fs::create_dir_all(scratch.path("out")).unwrap();
+        let ran = scratch.run(args);
+        assert_eq!(ran.status, 0, "{args:?}: {}", ran.said);
+        results.insert(args.join(" "), ran.out + &ran.said);
+    }
+    for (path, contents) in scratch.files("out") {
+        if path.extension().is_some_and(|extension| extension == "csv") {
+            results.insert(path.display().to_string(), String::from_utf8(contents).unwrap());
+        }
+    }
+    results
+}
+
+#[track_caller]
+fn assert_saving_changes_nothing(file: &str, text: &str) {
+    let without = Scratch::new();
+    let expected = results_of(without.write(file, text), file);
+    let with = Scratch::new();
+    let printed = with.write(file, text).out(&["schema", file]);
+    let found = results_of(with.write("v.schema.json", printed), file);
+    for (name, result) in &expected {
+        assert_eq!(found.get(name), Some(result), "{name} of {text}");
+    }
+    assert_eq!(found.len(), expected.len(), "{text}");
+}
+
+#[test]
+fn saving_the_printed_schema_changes_nothing() {
+    assert_saving_changes_nothing("v.json", "[[1,2],[3,4]]");
+    assert_saving_changes_nothing("v.jsonl", "{\"a\":1}\n{\"a\":{\"b\":2}}\n{\"a\":[\"c\"]}\n");
+    for seed in 0..30 {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let values: Vec<_> = (0..rng.usize(1..12))
+            .map(|_| match seed % 3 {
+                0 => random::value(&mut rng, 3),
+                1 => random::object(&mut rng, 3),
+                _ => format!("[{}]", random::value(&mut rng, 2)),
+            })
+            .collect();
+        if seed % 2 == 0 {
+            assert_saving_changes_nothing("v.jsonl", &(values.join("\n") + "\n"));
+        } else {
+            assert_saving_changes_nothing("v.json", &format!("[{}]", values.join(",\n")));
+        }
+    }
+}
+
+#[test]
+fn saving_a_banks_own_inferred_schema_still_lets_values_drift() {
+    let scratch = Scratch::new();
+    scratch.write("v.jsonl", "{\"id\":1}\n").out(&["v.jsonl"]);
+    scratch.append("v.jsonl", "{\"id\":\"two\"}\n");
+    let sheets = scratch.out(&["v.jsonl", "-"]);
+    scratch.write("v.schema.json", scratch.out(&["schema", "v.jsonl"]));
+    assert_eq!(scratch.out(&["v.jsonl", "-"]), sheets);
+    scratch.out(&["export", "v.jsonl", "out", "--to=csv"]);
+    assert_eq!(scratch.read("out/v.csv"), "_input value,id\n0,1\n1,two\n");
+    // Naming it asks for it to be enforced.
+    scratch.run(&["--schema=v.schema.json", "v.jsonl"]).refused(r#""/id": type"#);
+    assert!(scratch.run(&["v.jsonl"]).said.contains("1 value did not fit"));
+    assert_eq!(scratch.out(&["rebuild", "v.mtsv", "v"]), scratch.read("v.jsonl"));
+}
+
+#[test]
+fn a_saved_schema_that_was_changed_is_obeyed() {
+    let scratch = Scratch::new();
+    let mut saved = schema(&scratch, &[r#"{"a":1}"#.into(), r#"{"a":[2]}"#.into()]);
+    saved["properties"]["a"]["anyOf"][1]["minimum"] = json!(5);
+    scratch.write("v.schema.json", saved.to_string());
+    scratch.run(&["v.jsonl", "-"]).refused("minimum");
+    scratch.run(&["export", "v.jsonl", "v.db"]).refused("minimum");
 }

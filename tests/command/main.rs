@@ -15,6 +15,7 @@ mod random;
 mod readers;
 mod recording;
 mod requests;
+mod schemas;
 mod scratch;
 mod search;
 mod store;

@@ -19,7 +19,7 @@ fn every_case_gives_its_tables_or_its_refusal() {
             Ok(tables) => {
                 assert_eq!(Some(tables.to_string()), text("mtsv"), "{name}");
                 let lost: String =
-                    tables.not_carried().iter().map(|it| format!("{it}\n")).collect();
+                    tables.not_carried().iter().map(|pointer| format!("{pointer}\n")).collect();
                 assert_eq!(lost, text("not-carried").unwrap_or_default(), "{name}");
             }
             Err(error) => {
@@ -32,7 +32,8 @@ fn every_case_gives_its_tables_or_its_refusal() {
                     other => panic!("{other:?}"),
                 };
                 let found = json!({"kind": kind, "position": error.position(), "pointer": error.pointer().as_str()});
-                let expected = text("error").map(|it| serde_json::from_str::<Value>(&it).unwrap());
+                let expected =
+                    text("error").map(|text| serde_json::from_str::<Value>(&text).unwrap());
                 assert_eq!(Some(found), expected, "{name}: {error}");
             }
         }

@@ -13,7 +13,8 @@ fn counts(tables: &Tables) -> Vec<(&str, usize)> {
 
 fn assert_limit(result: Result<Tables, Error>, name: &str) {
     let error = result.unwrap_err();
-    assert!(error.kind() == ErrorKind::Limit && error.to_string().contains(name), "{error}");
+    assert_eq!(error.kind(), ErrorKind::Limit, "{error}");
+    assert!(error.to_string().contains(name), "{error}");
 }
 
 /// A schema whose root is the first of `count` definitions, each made from a `$ref` to the next.

@@ -1,8 +1,10 @@
 //! The converter, through its public functions.
 
 mod conformance;
+mod drafts;
 mod hard_input;
 mod messages;
 mod parts;
+mod patterns;
 #[path = "../common/random.rs"]
 mod random;

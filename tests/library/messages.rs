@@ -30,6 +30,20 @@ fn each_keyword_is_named() {
         (r#""contains": {"const": 1}"#, "[]", "contains: expected an element valid against"),
         (r#""propertyNames": false"#, r#"{"a": 1}"#, "propertyNames: expected every name"),
         (r#""dependencies": {"a": ["b"]}"#, r#"{"a": 1}"#, "dependencies: expected"),
+        (r#""dependentRequired": {"a": ["b"]}"#, r#"{"a": 1}"#, "dependentRequired: expected"),
+        (r#""dependentSchemas": {"a": false}"#, r#"{"a": 1}"#, "dependentSchemas: expected"),
+        (r#""contains": {}, "minContains": 2"#, "[1]", "contains: expected at least 2 elements"),
+        (r#""contains": {}, "maxContains": 1"#, "[1,2]", "contains: expected 1 to 1 elements"),
+        (
+            r#""allOf": [{"properties": {"a": {}}}], "unevaluatedProperties": false"#,
+            r#"{"a": 1, "b": 2}"#,
+            r#"unevaluatedProperties: expected no member that the schema does not describe, found "b""#,
+        ),
+        (
+            r#""unevaluatedItems": {"type": "null"}"#,
+            "[1]",
+            "unevaluatedItems: expected every other element",
+        ),
         (r#""not": {}"#, "1", "not: expected anything but {}, found 1"),
         (r#""oneOf": [{}, {}]"#, "1", "oneOf: expected exactly one of 2 branches to hold, found 2"),
         (r#""if": {}, "then": {"type": "null"}"#, "1", r#"the nearest fails at "": type"#),
@@ -40,7 +54,8 @@ fn each_keyword_is_named() {
         ),
     ] {
         let message = refusal(keywords, value).unwrap();
-        assert!(message.starts_with(r#"value 0, "": "#) && message.contains(cause), "{message}");
+        assert!(message.starts_with(r#"value 0, "": "#), "{message}");
+        assert!(message.contains(cause), "{message}");
     }
 }
 
@@ -93,6 +108,9 @@ fn numbers_are_judged_as_written() {
         (r#""minItems": 1e400"#, "null", "[]"),
     ] {
         assert_eq!(refusal(keywords, passes), None, "{keywords}");
-        assert!(refusal(keywords, fails).is_some_and(|it| it.starts_with("value 0")), "{keywords}");
+        assert!(
+            refusal(keywords, fails).is_some_and(|message| message.starts_with("value 0")),
+            "{keywords}"
+        );
     }
 }

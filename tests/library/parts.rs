@@ -28,7 +28,7 @@ fn parts_append_to_what_one_call_gives() {
         assert_eq!(parts, converter.convert(&values, start).unwrap(), "seed {seed}");
         for sheet in parts.sheets() {
             assert!(
-                sheet.records().all(|it| it.fields().count() == sheet.header().len()),
+                sheet.records().all(|record| record.fields().count() == sheet.header().len()),
                 "seed {seed}"
             );
         }

@@ -34,24 +34,28 @@ pub(super) enum Pooled {
 impl Pooled {
     /// The first of these that takes a member of this name.
     fn of(name: &str) -> Self {
-        match is_numbered(name) {
-            true if is_data(name) => Self::Data,
-            true => Self::Numbered,
-            false => Self::Optional,
+        if !is_numbered(name) {
+            Self::Optional
+        } else if is_data(name) {
+            Self::Data
+        } else {
+            Self::Numbered
         }
     }
 
     /// What these names call for, each with whether it names a container. A sort of name is judged by
     /// its own count alone, which pooling the sorts before it does not change.
     fn called_for<'a>(names: impl Iterator<Item = (&'a str, bool)>) -> Self {
-        let mut counts = [(0, 0); 4];
+        let mut all = [0; Self::All as usize];
+        let mut containers = all;
         for (name, is_container) in names {
-            let count = &mut counts[Self::of(name) as usize];
-            *count = (count.0 + 1, count.1 + usize::from(is_container));
+            let sort = Self::of(name) as usize;
+            all[sort] += 1;
+            containers[sort] += usize::from(is_container);
         }
-        let is_over = |sort: &Self| {
-            let (all, containers) = counts[*sort as usize];
-            all > if *sort == Self::Data { DATA } else { NAMES } || containers > CONTAINERS
+        let is_over = |&sort: &Self| {
+            let most = if sort == Self::Data { DATA } else { NAMES };
+            all[sort as usize] > most || containers[sort as usize] > CONTAINERS
         };
         [Self::Optional, Self::Numbered, Self::Data].into_iter().find(is_over).unwrap_or_default()
     }
@@ -90,9 +94,11 @@ impl Shape {
         match node.of_type() {
             _ if depth == DEPTH => {}
             Type::Object => self.object.get_or_insert_default().add(node, depth + 1),
-            Type::Array => node
-                .children()
-                .for_each(|it| self.elements.get_or_insert_default().add_at(it, depth + 1)),
+            Type::Array => {
+                for element in node.children() {
+                    self.elements.get_or_insert_default().add_at(element, depth + 1);
+                }
+            }
             _ => {}
         }
     }
@@ -101,8 +107,12 @@ impl Shape {
     pub(crate) fn merge(&mut self, later: Self) {
         self.count += later.count;
         self.types = self.types | later.types;
-        later.elements.into_iter().for_each(|it| self.elements.get_or_insert_default().merge(*it));
-        later.object.into_iter().for_each(|it| self.object.get_or_insert_default().merge(*it));
+        if let Some(elements) = later.elements {
+            self.elements.get_or_insert_default().merge(*elements);
+        }
+        if let Some(object) = later.object {
+            self.object.get_or_insert_default().merge(*object);
+        }
     }
 
     pub(super) fn has_container(&self) -> bool {
@@ -125,14 +135,15 @@ impl Object {
             let pooled = Pooled::called_for(
                 object
                     .children()
-                    .filter(|it| !it.has_awkward_name())
-                    .map(|it| (it.name().as_str(), it.is_container())),
+                    .filter(|member| !member.has_awkward_name())
+                    .map(|member| (member.name().as_str(), member.is_container())),
             );
             self.pool(if pooled == Pooled::Optional { Pooled::All } else { pooled });
         }
         self.count += 1;
         // Members mostly come in the order of the last object's.
-        let (mut next, before) = (0, self.members.len());
+        let mut next = 0;
+        let before = self.members.len();
         for member in object.children() {
             if !self.members.get(next).is_some_and(|(name, _)| member.is_named(name))
                 || member.has_awkward_name()
@@ -152,7 +163,7 @@ impl Object {
             self.members[next].1.add_at(member, depth);
             next += 1;
         }
-        if self.members.len() / 256 > before / 256 {
+        if self.members.len() / DATA > before / DATA {
             self.tidy();
         }
     }
@@ -179,7 +190,8 @@ impl Object {
     /// Pools at least these members.
     pub(super) fn pool(&mut self, pooled: Pooled) {
         self.pooled = if pooled > self.pooled { pooled } else { self.pooled };
-        let (pooled, count) = (self.pooled, self.count);
+        let pooled = self.pooled;
+        let count = self.count;
         if pooled != Pooled::None {
             self.pool_where(|name, shape| match Pooled::of(name) {
                 Pooled::Optional => {
@@ -192,9 +204,11 @@ impl Object {
 
     pub(super) fn pool_where(&mut self, mut is_pooled: impl FnMut(&str, &Shape) -> bool) {
         let before = self.members.len();
-        self.members
-            .extract_if(.., |(name, shape)| is_pooled(name.as_str(), shape))
-            .for_each(|(_, shape)| self.rest.merge(shape));
+        for (_, shape) in
+            self.members.extract_if(.., |(name, shape)| is_pooled(name.as_str(), shape))
+        {
+            self.rest.merge(shape);
+        }
         if self.members.len() < before {
             self.positions =
                 self.members.iter().map(|(name, _)| name.as_str().into()).zip(0..).collect();
