@@ -57,7 +57,9 @@ impl StoredSchema {
     /// Whether the two are the same JSON, even if one of them has to be read as release 0.2.0 did.
     pub(crate) fn has_same_document(&self, other: &Self) -> bool {
         let document = |schema: &Self| write::to_string(schema.plan.schema.root().node);
-        self.is_same(other) || document(self) == document(other)
+        let are_read_alike =
+            self.plan.schema.depends_on_reading() == other.plan.schema.depends_on_reading();
+        if are_read_alike { self.is_same(other) } else { document(self) == document(other) }
     }
 
     /// The schema as the bank keeps it: one line, from which `lay_out` gets the same meaning.

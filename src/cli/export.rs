@@ -1,6 +1,7 @@
 //! `export`: writes INPUT as tables for other tools.
 
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use super::console::{self, Progress};
 use super::detect;
@@ -16,6 +17,7 @@ use crate::input::{Origin, Syntax};
 use crate::integrations::{self, FolderReader};
 use crate::layout::{Plan, Purpose};
 use crate::schema::infer::Shape;
+use crate::schema::saved;
 use crate::tables::{self, BoxedValues, Destination, Exported, Feed, Format, Group, Options};
 
 #[derive(clap::Args)]
@@ -109,6 +111,45 @@ struct SameSchema<'a> {
     /// The name of the first input, which an inferred schema takes as its title.
     name: &'a str,
     feeds: Vec<Box<dyn Feed + 'a>>,
+    /// The plan for the inputs that read this schema otherwise than the first does, as when release
+    /// 0.2.0 stored only some of them.
+    other_reading: Option<Rc<Plan>>,
+}
+
+impl SameSchema<'_> {
+    /// Whether an input of `schema` belongs here.
+    fn admits(&mut self, schema: &StoredSchema) -> Result<bool> {
+        if self.schema.inferred != schema.inferred || !self.schema.has_same_document(schema) {
+            return Ok(false);
+        }
+        if !self.schema.is_same(schema) && self.other_reading.is_none() {
+            let name = Path::new(self.name);
+            let plan = plan_for_queries(schema, name)?;
+            if plan.tables != plan_for_queries(&self.schema, name)?.tables {
+                return Ok(false);
+            }
+            self.other_reading = Some(Rc::new(plan));
+        }
+        Ok(true)
+    }
+
+    fn plan(&self) -> Result<Plan> {
+        if self.schema.inferred {
+            return infer_afresh(&self.feeds, self.name);
+        }
+        let plan = plan_for_queries(&self.schema, Path::new(self.name))?;
+        let root = plan.schema.root();
+        if saved::is_marked(root.node) && self.other_reading.is_none() {
+            // A bank gives members back in an order of its own, which the columns of an inferred schema
+            // follow. They do so too if that schema was merely saved.
+            let title = root.title().map_or(self.name, |title| title.as_str());
+            let inferred = infer_afresh(&self.feeds, title)?;
+            if saved::differ_only_in_order(root.node, inferred.schema.root().node) {
+                return Ok(inferred);
+            }
+        }
+        Ok(plan)
+    }
 }
 
 fn groups_of<'a>(inputs: &'a [Input], progress: &'a Progress) -> Result<Vec<Group<'a>>> {
@@ -116,24 +157,27 @@ fn groups_of<'a>(inputs: &'a [Input], progress: &'a Progress) -> Result<Vec<Grou
     for input in inputs {
         input.check()?;
         let schema = integrations::layout_of(input)?;
-        let feed = Box::new(InputFeed { input, schema: schema.clone(), progress });
-        let known = sets
-            .iter_mut()
-            .find(|set| set.schema.is_same(&schema) && set.schema.inferred == schema.inferred);
-        match known {
-            Some(set) => set.feeds.push(feed),
-            None => sets.push(SameSchema { schema, name: &input.name, feeds: vec![feed] }),
+        let mut position = 0;
+        while position < sets.len() && !sets[position].admits(&schema)? {
+            position += 1;
         }
+        if position == sets.len() {
+            let schema = schema.clone();
+            sets.push(SameSchema {
+                schema,
+                name: &input.name,
+                feeds: Vec::new(),
+                other_reading: None,
+            });
+        }
+        let set = &mut sets[position];
+        let own_plan = set.other_reading.clone().filter(|_| !set.schema.is_same(&schema));
+        set.feeds.push(Box::new(InputFeed { input, schema, own_plan, progress }));
     }
 
     let mut groups = Vec::new();
-    for SameSchema { schema, name, feeds } in sets {
-        let plan = if schema.inferred {
-            infer_afresh(&feeds, name)?
-        } else {
-            plan_for_queries(&schema, Path::new(name))?
-        };
-        groups.push(Group { plan, misfits: Misfits::Loose, feeds });
+    for set in sets {
+        groups.push(Group { plan: set.plan()?, misfits: Misfits::Loose, feeds: set.feeds });
     }
     Ok(groups)
 }
@@ -189,12 +233,17 @@ impl Feed for FolderFeed<'_> {
 struct InputFeed<'a> {
     input: &'a Input,
     schema: StoredSchema,
+    own_plan: Option<Rc<Plan>>,
     progress: &'a Progress,
 }
 
 impl Feed for InputFeed<'_> {
     fn input(&self) -> Option<&str> {
         Some(&self.input.name)
+    }
+
+    fn own_plan(&self) -> Option<&Plan> {
+        self.own_plan.as_deref()
     }
 
     fn open(&self) -> bank::Result<BoxedValues<'_>> {

@@ -77,7 +77,12 @@ impl Schema {
     pub(crate) fn record(&self) -> String {
         let text = write::to_string(self.root().node);
         // The root is an object with at least its title.
-        if self.document.summary.readings_differ { [BY_DRAFT, &text[1..]].concat() } else { text }
+        if self.depends_on_reading() { [BY_DRAFT, &text[1..]].concat() } else { text }
+    }
+
+    /// Whether release 0.2.0 could have given it another meaning than it has.
+    pub(crate) fn depends_on_reading(&self) -> bool {
+        self.document.summary.readings_differ
     }
 
     pub(crate) fn root(&self) -> Sub<'_> {

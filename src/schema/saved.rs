@@ -42,8 +42,23 @@ pub(crate) fn are_the_same(one: Node<'_>, other: Node<'_>) -> bool {
     one.is(Type::Object) && other.is(Type::Object) && marked_text(one) == marked_text(other)
 }
 
+/// Whether two schemas differ in nothing but the mark and the order of their members.
+pub(crate) fn differ_only_in_order(one: Node<'_>, other: Node<'_>) -> bool {
+    let sorted = |root: Node<'_>| {
+        let mut out = String::new();
+        let members = root.sorted_children().into_iter();
+        write::object(&mut out, members.filter(|member| !is_mark(member)), write::canonical);
+        out
+    };
+    sorted(one) == sorted(other)
+}
+
+fn is_mark(member: &Node<'_>) -> bool {
+    member.name().as_str() == MARK
+}
+
 fn unmarked_members(root: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    root.children().filter(|member| member.name().as_str() != MARK)
+    root.children().filter(|member| !is_mark(member))
 }
 
 /// `schema`, with each `anyOf` that inference wrote turned into a list in `type`. The same values

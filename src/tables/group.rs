@@ -21,6 +21,11 @@ pub(crate) trait Feed {
         None
     }
 
+    /// The plan to read them by, if it is not that of their group. It has the same tables.
+    fn own_plan(&self) -> Option<&Plan> {
+        None
+    }
+
     /// Starts reading them. It is called only when their turn comes, since a bank may have thousands
     /// of inputs.
     fn open(&self) -> bank::Result<BoxedValues<'_>>;

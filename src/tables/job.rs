@@ -45,6 +45,7 @@ impl Job<'_> {
         let mut root = 0;
         for Group { plan, misfits, feeds } in self.groups {
             for feed in feeds {
+                let plan = feed.own_plan().unwrap_or(plan);
                 Pipeline { plan, misfits: *misfits, start: 0 }.run(
                     &mut err_into::<_, Error>(feed.open()?),
                     &mut totals,

@@ -61,10 +61,20 @@ impl<'a, C: Cells> Rows<'a, C> {
                 cells.text(&self.pointer);
                 return cells;
             }
+            // Several absorbed objects may have a branch in one table, and only the way to each tells
+            // their rows apart. They get no `_parent`, which would make the record its own.
+            Subject::Branch { object, owner } if object.index() != owner => {
+                self.pointer.clear();
+                push_pointer(&mut self.pointer, object, owner);
+                cells.key(owner.into());
+                cells.null();
+                cells.text(&self.pointer);
+                return cells;
+            }
             Subject::Instance { parent: None, .. } => 0,
             Subject::Branch { owner, .. } => owner,
         };
-        // Neither the value itself nor a branch has a `_parent` or a `_pointer`.
+        // Neither the value itself nor a branch of a record has a `_parent` or a `_pointer`.
         cells.key(instance.into());
         cells.null();
         cells.null();

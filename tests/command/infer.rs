@@ -287,6 +287,7 @@ fn assert_saving_changes_nothing(file: &str, text: &str) {
 fn saving_the_printed_schema_changes_nothing() {
     assert_saving_changes_nothing("v.json", "[[1,2],[3,4]]");
     assert_saving_changes_nothing("v.jsonl", "{\"a\":1}\n{\"a\":{\"b\":2}}\n{\"a\":[\"c\"]}\n");
+    assert_saving_changes_nothing("v.jsonl", "{\"optional\":1,\"id\":1}\n{\"id\":2}\n");
     for seed in 0..30 {
         let mut rng = fastrand::Rng::with_seed(seed);
         let values: Vec<_> = (0..rng.usize(1..12))

@@ -54,6 +54,13 @@ fn a_new_input_is_held_to_its_draft_beside_an_old_one() {
     assert_eq!(scratch.read("bank/.format"), "living-memory bank 1\n");
     let printed = |input: &str| scratch.out(&["schema", "bank", "--input", input]);
     assert_eq!(printed("new"), printed("trips"));
+
+    // The two still share their tables, and each is read in its own way.
+    assert_eq!(scratch.run(&["export", "bank", "out", "--to=csv"]).said, "");
+    assert_eq!(
+        scratch.read("out/trips.csv"),
+        "_input,_input value,id,seats\ntrips,0,1,2\ntrips,1,2,9\nnew,0,5,1\n"
+    );
 }
 
 #[test]
@@ -79,4 +86,19 @@ fn a_title_of_null_counts_as_none() {
     let scratch = Scratch::new();
     scratch.write("v.schema.json", r#"{"description": null, "title": null, "type": "object"}"#);
     assert_eq!(scratch.write("v.jsonl", "{}\n").out(&["v.jsonl", "-"]), "\x0cv\n_input value\n0\n");
+}
+
+#[test]
+fn an_export_tells_apart_the_rows_of_two_members_of_one_union() {
+    let scratch = Scratch::new();
+    let kind = |name: &str| json!({"type": "object", "required": [name], "properties": {name: {"type": "string"}}});
+    let either = json!({"oneOf": [{"$ref": "#/$defs/Person"}, {"$ref": "#/$defs/Firm"}]});
+    let schema = json!({"type": "object", "required": ["buyer", "seller"], "properties": {"buyer": either, "seller": either}, "$defs": {"Person": kind("name"), "Firm": kind("number")}});
+    scratch.write("v.schema.json", schema.to_string());
+    scratch.write("v.jsonl", "{\"buyer\":{\"name\":\"Ada\"},\"seller\":{\"name\":\"Bo\"}}\n");
+    scratch.out(&["export", "v.jsonl", "out", "--to=csv"]);
+    assert_eq!(
+        scratch.read("out/Person.csv"),
+        "_input value,_instance,_parent,_pointer,name\n0,0,,/buyer,Ada\n0,0,,/seller,Bo\n"
+    );
 }
