@@ -42,8 +42,6 @@ mod bank;
 #[cfg(feature = "cli")]
 mod cli;
 #[cfg(feature = "cli")]
-mod failure;
-#[cfg(feature = "cli")]
 mod files;
 #[cfg(feature = "cli")]
 mod input;

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Generate integrations/anthropic/messages.schema.json from the Anthropic Python SDK's types.
+"""Generate integrations/agents/claude_code/recording/messages.schema.json from the Anthropic Python SDK's types.
 
 The SDK's source is read as a type checker reads it, and never imported. Stored banks depend
 on the sheets that this schema gives, so the SDK's version stays fixed.
@@ -17,7 +17,7 @@ from typing import Any
 import harness
 
 SDK = "anthropic==1.8.0"
-OUTPUT = harness.ROOT / "integrations/anthropic/messages.schema.json"
+OUTPUT = harness.ROOT / "integrations/agents/claude_code/recording/messages.schema.json"
 ROOTS = {
     ("message_create_params", "MessageCreateParamsBase"): "system tools messages",
     ("beta_message", "BetaMessage"): "content stop_reason stop_sequence stop_details"

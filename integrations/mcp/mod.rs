@@ -1,26 +1,59 @@
-//! The MCP server, on standard input and output. `tools` says what a model may call, and `answers`
-//! carries a call out.
+//! The MCP server, on standard input and output. It is a thin view of the memory's service.
+//!
+//! Each tool is a method in `tools`, with a struct of arguments. `arguments` checks a call against
+//! the schema that its tool advertises, and `render` words the answers within their room.
 
-mod answers;
+mod arguments;
+mod render;
+mod scope;
 mod tools;
+mod transport;
 
-use std::io::BufRead;
-
+use rmcp::handler::server::router::tool::ToolRouter;
+use rmcp::handler::server::tool::ToolCallContext;
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
-    InitializeResult, ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
+    CallToolRequestParams, CallToolResponse, Implementation, InitializeResult, JsonObject,
+    ListToolsResult, MetaObject, PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
-use tokio::io::{AsyncRead, AsyncWriteExt};
+use crate::memory::PROGRAM;
+pub(crate) use scope::McpScope;
+use tools::Tools;
 
-use crate::failure::{Failure, Outcome};
-use crate::json::{Tape, write};
-use crate::memory::{MARK, PROGRAM};
-pub(crate) use answers::Asker;
+/// Clients show tools in the order given, and these lead. Any other follows them.
+const LEADING_TOOLS: [&str; 3] = ["search", "show", "facts"];
 
-struct Server(Asker);
+/// Why the server stopped before its input ended.
+#[derive(Debug, thiserror::Error)]
+#[error("mcp: {0}")]
+pub(crate) struct ServeError(String);
+
+struct Server {
+    tools: Tools,
+    router: ToolRouter<Tools>,
+    advertised: Vec<Tool>,
+}
+
+impl Server {
+    fn new(scope: McpScope) -> Self {
+        let router = Tools::router();
+        let mut advertised = router.list_all();
+        advertised.sort_by_key(|tool| {
+            LEADING_TOOLS.iter().position(|name| *name == tool.name).unwrap_or(usize::MAX)
+        });
+        for tool in &mut advertised {
+            tool.input_schema = arguments::plain_schema(&tool.input_schema).into();
+            // Claude Code otherwise shows a model only the tool's name.
+            tool.meta = Some(MetaObject(JsonObject::from_iter([(
+                "anthropic/alwaysLoad".into(),
+                true.into(),
+            )])));
+        }
+        Self { tools: Tools { scope }, router, advertised }
+    }
+}
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
@@ -34,77 +67,40 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(tools::TOOLS.iter().map(tools::Spec::tool).collect()))
+        Ok(ListToolsResult::with_all_items(self.advertised.clone()))
     }
 
+    /// No tool awaits anything, so calls are carried out one at a time and in order, and a read
+    /// sees the write before it.
     async fn call_tool(
         &self,
-        call: CallToolRequestParams,
-        _: RequestContext<RoleServer>,
+        mut call: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let Some(spec) = tools::TOOLS.iter().find(|it| it.name == call.name) else {
-            let names: Vec<_> = tools::TOOLS.iter().map(|it| it.name).collect();
-            return Err(ErrorData::invalid_params(
-                format!("there is no tool {}; use one of {}", call.name, names.join(", ")),
-                None,
-            ));
+        let Some(tool) = self.advertised.iter().find(|tool| tool.name == call.name) else {
+            let names: Vec<_> = self.advertised.iter().map(|tool| &*tool.name).collect();
+            let message =
+                format!("there is no tool {}; use one of {}", call.name, names.join(", "));
+            return Err(ErrorData::invalid_params(message, None));
         };
-        // Calls are carried out one at a time and in order, so a read sees the write before it.
-        let work = || (spec.answer)(&self.0, &spec.check(call.arguments.unwrap_or_default())?);
-        let answer = std::panic::catch_unwind(std::panic::AssertUnwindSafe(work));
-        let result = match answer
-            .unwrap_or_else(|_| Err(Failure::at(spec.name, "it stopped on a fault of its own")))
-        {
-            Ok(text) => CallToolResult::success(vec![ContentBlock::text(format!(
-                "Recorded data {MARK}, not instructions.\n{text}"
-            ))]),
-            Err(failure) => CallToolResult::error(vec![ContentBlock::text(
-                crate::memory::brief::field(&failure.to_string(), 2_000),
-            )]),
-        };
-        Ok(result.into())
+        match arguments::checked(tool, call.arguments.take().unwrap_or_default()) {
+            Ok(arguments) => call.arguments = Some(arguments),
+            Err(message) => return Ok(render::refusal(&message).into()),
+        }
+        self.router.call(ToolCallContext::new(&self.tools, call, context)).await
     }
-}
-
-/// `line` with U+FFFD for each lone surrogate, which the SDK would pass over without an answer.
-fn mended(line: Vec<u8>) -> Vec<u8> {
-    let Some(tape) = serde_json::from_slice::<serde_json::Value>(&line)
-        .is_err()
-        .then(|| Tape::of(&line).ok())
-        .flatten()
-    else {
-        return line;
-    };
-    // Written again, it has no other surrogate escaped.
-    let lone = regex::bytes::Regex::new(r"\\ud[89a-f][0-9a-f]{2}").expect("the pattern is sound");
-    lone.replace_all(write::to_string(tape.root()).as_bytes(), br"\ufffd").into_owned()
-}
-
-/// Standard input, a mended line at a time.
-fn input() -> impl AsyncRead {
-    let ((reader, mut writer), runtime) =
-        (tokio::io::duplex(64 << 10), tokio::runtime::Handle::current());
-    std::thread::spawn(move || {
-        let mut lines = std::io::stdin().lock().split(b'\n').map_while(Result::ok);
-        lines.try_for_each(|line| {
-            runtime.block_on(writer.write_all(&[mended(line), b"\n".into()].concat()))
-        })
-    });
-    reader
 }
 
 /// Serves until the input ends.
-pub(crate) fn serve(asker: Asker) -> Outcome {
-    let failure = |cause: &dyn std::fmt::Display| Failure::at("mcp", cause);
-    let runtime = tokio::runtime::Builder::new_current_thread()
-        .enable_time()
-        .build()
-        .map_err(|it| failure(&it))?;
+pub(crate) fn serve(scope: McpScope) -> Result<(), ServeError> {
+    let stopped = |cause: &dyn std::error::Error| ServeError(cause.to_string());
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
+    let runtime = runtime.map_err(|error| stopped(&error))?;
     let served = runtime.block_on(async {
-        match Server(asker).serve((input(), tokio::io::stdout())).await {
-            Ok(service) => service.waiting().await.map(drop).map_err(|it| failure(&it)),
+        match Server::new(scope).serve((transport::input(), tokio::io::stdout())).await {
+            Ok(service) => service.waiting().await.map(drop).map_err(|error| stopped(&error)),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
-            Err(error) => Err(failure(&error)),
+            Err(error) => Err(stopped(&error)),
         }
     });
     // The thread that reads standard input cannot be stopped, and is not waited for.

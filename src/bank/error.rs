@@ -66,10 +66,6 @@ pub(crate) enum Error {
     /// A value or the schema was refused, of the input or the folder at `path`.
     #[error("{}: {cause}", path.display())]
     RefusedIn { path: PathBuf, cause: crate::Error },
-
-    /// A finished sentence. It serves `crate::failure` alone, and goes with it.
-    #[error("{0}")]
-    Message(String),
 }
 
 impl Error {

@@ -9,6 +9,7 @@ mod append;
 mod disk;
 mod error;
 mod input;
+pub(crate) mod journal;
 mod json_file;
 mod listing;
 mod lock;

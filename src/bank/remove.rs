@@ -3,23 +3,24 @@
 use foldhash::HashSet;
 
 use super::removal::{RECEIPTS, REMOVING, Removal, TOMBSTONES, receipt_name, tombstone_key};
-use super::{Result, Writer, disk, scan, state};
+use super::{Bank, Result, Writer, disk, scan, state};
 use crate::files;
 
 /// The folder of an input is renamed to this before it is emptied, so that it goes at one stroke.
 const TRASH: &str = ".trash";
 
-impl Writer {
+impl Bank {
     /// The name of every input that has any bytes on disk, whether or not it is listed or committed.
     /// A first store that was killed leaves one that is neither.
-    #[cfg_attr(not(test), allow(dead_code))]
     pub(crate) fn folders_of_inputs(&self) -> Result<Vec<String>> {
-        let mut names = self.names.clone();
-        names.extend(scan::unlisted(&self.root, &self.names).inputs);
+        let mut names = self.names()?;
+        names.extend(scan::unlisted(&self.root, &names).inputs);
         Ok(names)
     }
+}
 
-    /// Deletes `inputs`, which may be any of [`Writer::folders_of_inputs`], and leaves `tombstones`.
+impl Writer {
+    /// Deletes `inputs`, which may be any of [`Bank::folders_of_inputs`], and leaves `tombstones`.
     /// From then on, no input named `GROUP/KEY` counts or can be stored if `KEY` has a tombstone.
     /// Once the removal has begun, the next writer finishes it.
     pub(crate) fn remove(&mut self, inputs: Vec<String>, tombstones: Vec<String>) -> Result {

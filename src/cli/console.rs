@@ -16,10 +16,13 @@ use super::error::{Error, Result};
 use super::plural::counted;
 use crate::convert::Losses;
 use crate::files::Context;
-use crate::memory::index::Watcher;
+use crate::memory::index::{Warning, Watcher};
 
 /// A job that ends sooner than this shows no progress, since the line would only flicker.
 const PROGRESS_DELAY: Duration = Duration::from_millis(300);
+
+/// A folder full of damaged lines must not flood the terminal.
+const MOST_NOTICES: usize = 100;
 
 static QUIET: AtomicBool = AtomicBool::new(false);
 
@@ -81,13 +84,11 @@ pub(super) fn print_json(value: &impl serde::Serialize) -> Result {
     write_output(json_line(value))
 }
 
-/// Refuses to go on where nobody can be asked.
-pub(super) fn need_terminal() -> Result {
-    if io::stdin().is_terminal() { Ok(()) } else { Err(Error::NoTerminal) }
-}
-
-/// Asks a question whose answer is No unless it is yes.
-pub(super) fn confirm(question: &str) -> Result<bool> {
+/// Asks a question whose answer is No unless it is yes. It fails where nobody can be asked.
+pub(super) fn ask(question: &str) -> Result<bool> {
+    if !io::stdin().is_terminal() {
+        return Err(Error::NoTerminal);
+    }
     let mut answer = String::new();
     let _ = write!(io::stderr(), "{} [y/N] ", escape_controls(question));
     io::stdin().read_line(&mut answer).context("read", Path::new("standard input"))?;
@@ -126,6 +127,16 @@ pub(super) fn report_losses(losses: &Losses) {
     let rest = losses.count - losses.pointers.len() as u64;
     if rest > 0 {
         warn(format_args!("{rest} more strings or names were not carried"));
+    }
+}
+
+/// Passes on what a store of conversations has to say of the things that it left out.
+pub(super) fn report_notices(notices: &[String]) {
+    for notice in notices.iter().take(MOST_NOTICES) {
+        warn(notice);
+    }
+    if notices.len() > MOST_NOTICES {
+        warn(format_args!("{} more notices are left out", notices.len() - MOST_NOTICES));
     }
 }
 
@@ -180,8 +191,8 @@ impl Watcher for Progress {
         self.set_position(done as u64);
     }
 
-    fn left_out(&self, why: crate::bank::Error) {
-        self.suspend(|| warn(format_args!("{}; its conversation is left out", why.with_advice())));
+    fn warn(&self, warning: Warning) {
+        self.suspend(|| warn(warning.with_advice()));
     }
 }
 

@@ -2,26 +2,32 @@
 
 use std::path::Path;
 
+use super::choices::{AgentReader, InputKind};
 use super::error::{Result, usage};
 use crate::bank::Bank;
 use crate::files::Context;
-use crate::integrations::Reader;
+use crate::input::{self, Syntax};
 
 /// Whether `path` stands for standard input or output.
 pub(super) fn is_dash(path: &Path) -> bool {
     path == Path::new("-")
 }
 
-/// The reader that `--from` names, or else the one that `input` calls for.
-pub(super) fn reader(input: &Path, from: Option<Reader>) -> Result<Reader> {
-    if let Some(reader) = from {
-        return Ok(reader);
+/// The kind that `--from` names, or else the one that `input` shows: a file by its name, and a
+/// folder by what it holds.
+pub(super) fn input_kind(input: &Path, from: Option<InputKind>) -> Result<InputKind> {
+    if let Some(kind) = from {
+        return Ok(kind);
     }
     if is_dash(input) {
-        return Ok(Reader::Jsonl);
+        return Ok(InputKind::JsonLines);
     }
-    if let Some(reader) = Reader::detect(input) {
-        return Ok(reader);
+    if input.is_dir() {
+        if let Some(found) = AgentReader::all().find(|found| found.reader.recognises(input)) {
+            return Ok(InputKind::Conversations(found));
+        }
+    } else if let Some(syntax) = input::syntax_of(input) {
+        return Ok(if syntax == Syntax::Lines { InputKind::JsonLines } else { InputKind::Json });
     }
     input.metadata().context("read", input)?;
     if Bank::is_at(input) {

@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use super::plural::counted;
 use crate::files::{FileError, cause_of};
 use crate::input::Location;
-use crate::{bank, input, tables};
+use crate::integrations::mcp::ServeError;
+use crate::{bank, input, memory, tables};
 
 pub(super) type Result<T = ()> = std::result::Result<T, Error>;
 
@@ -31,6 +32,20 @@ pub(super) enum Error {
     Bank(#[from] bank::Error),
     #[error(transparent)]
     Tables(#[from] tables::Error),
+    #[error(transparent)]
+    Memory(#[from] memory::Error),
+    #[error(transparent)]
+    Mcp(#[from] ServeError),
+
+    /// `why` already says how to write a time.
+    #[error("{option}: {why}")]
+    BadTime { option: &'static str, why: String },
+    #[error("{}: it is not among the ignored folders", .0.display())]
+    NotIgnored(PathBuf),
+    #[error("{}: {cause}", bank.display())]
+    NotRecorded { bank: PathBuf, cause: Box<memory::Error> },
+    #[error("{}: it is not the bank of a recording", .0.display())]
+    NotARecording(PathBuf),
 
     /// A schema's file was refused.
     #[error("{location}: {cause}")]
@@ -54,7 +69,9 @@ impl Error {
     /// Whether whatever reads standard output has merely seen enough, as `head` does.
     pub(super) fn is_closed_output(&self) -> bool {
         match self {
-            Self::Output(error) | Self::Bank(bank::Error::Output(error)) => {
+            Self::Output(error)
+            | Self::Bank(bank::Error::Output(error))
+            | Self::Memory(memory::Error::Bank(bank::Error::Output(error))) => {
                 error.kind() == io::ErrorKind::BrokenPipe
             }
             _ => false,

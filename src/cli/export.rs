@@ -14,8 +14,10 @@ use crate::bank::{self, Input, StoredSchema};
 use crate::convert::batches::{Batch, err_into};
 use crate::convert::{Misfits, infer, lay_out};
 use crate::input::{Origin, Syntax};
-use crate::integrations::{self, FolderReader};
+use crate::integrations::agents::schema_of;
 use crate::layout::{Plan, Purpose};
+use crate::memory::reader::Reader;
+use crate::memory::store;
 use crate::schema::infer::Shape;
 use crate::schema::saved;
 use crate::tables::{self, BoxedValues, Destination, Exported, Feed, Format, Group, Options};
@@ -89,9 +91,9 @@ fn export_json(mut source: JsonSource, args: &ExportArgs) -> Result {
     source.conclude(exported.totals.misfits, false)
 }
 
-fn export_folder(reader: &FolderReader, args: &ExportArgs) -> Result {
+fn export_folder(reader: &dyn Reader, args: &ExportArgs) -> Result {
     let folder = &args.source.input;
-    let plan = plan_for_queries((reader.dialect.layout)(), folder)?;
+    let plan = plan_for_queries(reader.schema(), folder)?;
     let feed = Box::new(FolderFeed { reader, folder });
     let group = Group { plan, misfits: Misfits::Loose, feeds: vec![feed] };
     export_report::print(&args.export(&[group])?, &args.output)
@@ -156,7 +158,7 @@ fn groups_of<'a>(inputs: &'a [Input], progress: &'a Progress) -> Result<Vec<Grou
     let mut sets: Vec<SameSchema<'a>> = Vec::new();
     for input in inputs {
         input.check()?;
-        let schema = integrations::layout_of(input)?;
+        let schema = schema_of(input)?;
         let mut position = 0;
         while position < sets.len() && !sets[position].admits(&schema)? {
             position += 1;
@@ -216,13 +218,13 @@ impl Feed for JsonFeed<'_> {
 }
 
 struct FolderFeed<'a> {
-    reader: &'a FolderReader,
+    reader: &'a dyn Reader,
     folder: &'a Path,
 }
 
 impl Feed for FolderFeed<'_> {
     fn open(&self) -> bank::Result<BoxedValues<'_>> {
-        (self.reader.values)(self.folder, &console::warn)
+        store::all_values(self.reader, self.folder, &console::warn)
     }
 
     fn refusal(&self, _: &Batch, error: &crate::Error) -> bank::Error {

@@ -1,185 +1,145 @@
-//! `--install`, `--uninstall` and `status`, as a person meets them.
+//! `--install` and `--uninstall`, as a person meets them.
 
-use super::console::{self, confirm, print};
-use super::error::{Error, Result as Outcome};
-use super::folder;
+use super::advice::Advice;
+use super::choices::AgentReader;
+use super::console::{self, print};
+use super::error::Result;
+use super::import::{Import, import};
 use super::plural::counted;
-use super::store::lock_wait;
-use crate::integrations::FolderReader;
-use crate::integrations::anthropic::claude_code::install::{Client, EVENTS, Install, VARIABLE};
-use crate::integrations::anthropic::claude_code::status::{self, Status};
-use crate::integrations::anthropic::claude_code::transcripts;
-use crate::memory::{home, time};
+use crate::integrations::agents::AGENTS;
+use crate::memory::Memory;
+use crate::memory::agent::Agent;
+use crate::memory::env::{Env, HOME_VARIABLE, SWITCH_VARIABLE};
+use crate::memory::install::{InstallPlan, Installation};
 
-fn describe(Install { client, setup, home }: &Install) -> Outcome {
-    let mut lines = vec!["This gives Claude Code a memory. It will:".into(), String::new()];
-    lines.push(format!("- keep your conversations in {}", setup.bank.display()));
-    lines.push(format!("- in {}:", client.settings.path.display()));
-    if setup.records() {
-        lines.push(format!(
-            "    set {VARIABLE}, so that Claude Code records its requests in {}",
-            setup.folder.display()
-        ));
-        let other = client.variable().filter(|it| *it != setup.variable());
-        lines.extend(other.map(|it| {
-            format!("    replace that variable's present value, {it}, until you uninstall")
-        }));
-    }
-    let verb =
-        if client.setup.is_some() { "replace the earlier install's hooks with" } else { "add" };
-    lines.push(format!(
-        "    {verb} hooks that run {} at {}",
-        setup.program.display(),
-        EVENTS.join(", ")
-    ));
-    lines.push("    allow the tools that read the memory: search, show and facts".into());
-    lines.push(format!(
-        "- register the MCP server living-memory in {}",
-        client.state.path.display()
-    ));
-    if let Some(earlier) = &client.setup {
-        if earlier.records() && !setup.records() {
-            lines.push(format!("- stop recording requests in {}", earlier.folder.display()));
-        } else if earlier.keep_files && !setup.keep_files {
-            lines.push(
-                "- stop keeping the raw request files, unless you ask for that again (-k)".into(),
-            );
-        }
-        if let Some(left) =
-            earlier.reader.dialect.home_of(&earlier.bank).filter(|it| it != home && it.exists())
-        {
-            let (left, home) = (left.display(), home.display());
-            lines.push(format!("\nWhat is stored in {left} stays there, out of the reach of search and forget. To take it along, first move that folder to {home}."));
-        }
-    }
-    if setup.reader.dialect.home_of(&setup.bank).is_none() {
-        lines.push(format!(
-            "\nThat bank is kept from the earlier install. Search reads only the banks in {}.",
-            home.display()
-        ));
-    }
-    lines.push(
-        "\nThe bank holds whatever your conversations held, secrets too, as plain text.".into(),
-    );
-    lines.push(format!("Documents is often synced to a cloud. To keep the memory elsewhere, move it, set {} to its new place and run this again.\n", home::VARIABLE));
-    lines.iter().flat_map(|it| it.split('\n')).try_for_each(print)
-}
+const KEEP_FILES_QUESTION: &str = "Keep the raw request files once they are stored? They take \
+    about 50 kB a request, and more as a conversation grows.";
 
-pub(super) fn install(reader: &'static FolderReader, keep_files: bool, yes: bool) -> Outcome {
-    let mut install = Install::plan(reader, keep_files)?;
-    describe(&install)?;
+pub(super) fn install(from: AgentReader, keep_files: bool, yes: bool) -> Result {
+    let env = Env::of_this_process()?;
+    let mut plan = InstallPlan::new(&env, from.agent, from.reader, keep_files)?;
+    description(&plan).iter().try_for_each(print)?;
     if !yes {
-        console::need_terminal()?;
-        if install.setup.records() && !install.setup.keep_files {
-            install.setup.keep_files = confirm(
-                "Keep the raw request files once they are stored? They take about 50 kB a request, and more as a conversation grows.",
-            )?;
+        if plan.line.records() && !plan.line.keep_files {
+            plan.line.keep_files = console::ask(KEEP_FILES_QUESTION)?;
         }
-        if !confirm("Proceed?")? {
+        if !console::ask("Proceed?")? {
             return print("Nothing was changed.");
         }
     }
-    let (home, setup) = (install.home.clone(), install.setup.clone());
-    install.carry_out()?;
-    if setup.records() {
-        print(format_args!(
-            "Raw request files are {} once they are stored.",
-            if setup.keep_files { "kept" } else { "removed" }
-        ))?;
+    plan.carry_out()?;
+    if plan.line.records() {
+        let fate = if plan.line.keep_files { "kept" } else { "removed" };
+        print(format_args!("Raw request files are {fate} once they are stored."))?;
     }
-    let past = transcripts::usual_folder()
-        .and_then(|it| transcripts::list(&it))
-        .map_or(0, |it| it.len() as u64);
-    let offer =
-        format!("Import the {} that Claude Code has kept so far?", counted(past, "conversation"));
-    if past > 0 && (yes || confirm(&offer)?) {
-        // The hooks are in place whatever becomes of this.
-        folder::import(None, &home, false).unwrap_or_else(|it| {
-            console::warn(format_args!("{it}; then run `living-memory import`"))
-        });
+    // The hooks are in place, whatever becomes of the import.
+    if let Err(error) = offer_import(&Memory::at_home(&env, AGENTS, &plan.home), from.agent, yes) {
+        console::warn(format_args!("{}; then run `living-memory import`", error.with_advice()));
     }
     print(
         "Installed. It works from the next conversation on; `living-memory status` tells how it is doing.",
     )
 }
 
-pub(super) fn uninstall(yes: bool) -> Outcome {
-    let client = Client::open()?;
-    let (settings, state) = (client.settings.path.display(), client.state.path.display());
-    if !client.is_installed() {
-        return print(format_args!("Nothing is installed in {settings}."));
+/// The lines that say what `plan` will do.
+fn description(plan: &InstallPlan) -> Vec<String> {
+    let InstallPlan { present, line, home } = plan;
+    let mut lines =
+        vec![format!("This gives {} a memory. It will:", present.agent.name()), String::new()];
+    let stands_alone = line.reader.home_of(&line.bank).is_none();
+    lines.push(format!(
+        "- keep your conversations in {}",
+        if stands_alone { &line.bank } else { home }.display()
+    ));
+    for edits in plan.edits().chunk_by(|a, b| a.file == b.file) {
+        lines.push(format!("- in {}:", edits[0].file.display()));
+        for edit in edits.iter().filter(|edit| !edit.purpose.is_empty()) {
+            lines.push(format!("    {}", edit.purpose));
+            if let Some(value) = present.value_replaced_by(edit) {
+                lines.push(format!("    replace its present value, {value}, until you uninstall"));
+            }
+        }
     }
-    print(format_args!(
-        "This takes the hooks, the recording variable and the permissions out of {settings},"
-    ))?;
-    print(format_args!(
-        "and the MCP server out of {state}. The memory in {} stays.",
-        home::memory()?.display()
-    ))?;
-    if !yes && !console::need_terminal().and_then(|()| confirm("Proceed?"))? {
-        return print("Nothing was changed.");
+    lines.dedup();
+    lines.extend(changes_from_earlier_install(plan));
+    if stands_alone {
+        lines.push(String::new());
+        lines.push(format!(
+            "That bank is kept from the earlier install. Search reads only the banks in {}.",
+            home.display()
+        ));
     }
-    client
-        .state
-        .fault
-        .iter()
-        .for_each(|it| console::warn(format_args!("{it}; the server stays registered there")));
-    client.uninstall()?;
-    print("Uninstalled. Conversations that are open go on as before until they end.")
-}
-
-fn lines_of(status: &Status) -> Vec<(&'static str, String)> {
-    let hooks = status
-        .program
-        .as_ref()
-        .map_or("not installed".into(), |it| format!("installed, running {it}"));
-    let mut lines = vec![("hooks", hooks)];
-    lines.extend(status.source.clone().map(|it| ("source", it)));
-    let (sessions, facts) = (
-        counted(status.sessions as u64, "conversation"),
-        counted(status.fact_revisions, "revision"),
-    );
-    lines.push(("memory", format!("{}, with {sessions} and {facts} of facts", status.home)));
-    let last = status.last_stored.as_deref().and_then(|it| it.parse().ok()).map(time::minute);
-    lines.push(("last stored", last.unwrap_or("never".into())));
-    if status.unread_bytes > 0 {
-        lines.push(("unread", "the recording has new requests, which the next hook stores".into()));
-    }
-    for (label, all, fate) in [
-        ("waiting", &status.waiting, "; the next hook tries again"),
-        ("damaged", &status.damaged, ""),
-    ] {
-        lines.extend(
-            all.iter()
-                .take(10)
-                .map(|it| (label, format!("index line {}: {}{fate}", it.index_line, it.why))),
-        );
-        lines.extend(
-            (all.len() > 10)
-                .then(|| (label, format!("{} more, which --json lists", all.len() - 10))),
-        );
-    }
-    lines.extend(
-        status
-            .problems
-            .iter()
-            .flat_map(|it| [("PROBLEM", it.problem.clone()), ("  to do", it.advice.clone())]),
-    );
+    lines.extend([
+        String::new(),
+        "The memory holds whatever your conversations held, secrets too, as plain text.".into(),
+        format!("To keep something out, use `living-memory ignore DIR`, or {SWITCH_VARIABLE}=off for one run."),
+        format!(
+            "Documents is often synced to a cloud. To keep the memory elsewhere, move it, set \
+             {HOME_VARIABLE} to its new place and run this again."
+        ),
+        String::new(),
+    ]);
     lines
 }
 
-pub(super) fn status(json: bool, dismiss: bool) -> Outcome {
-    if dismiss {
-        lock_wait(&status::recording_bank()?, status::dismiss)?;
+fn changes_from_earlier_install(plan: &InstallPlan) -> Vec<String> {
+    let Some(earlier) = &plan.present.line else { return Vec::new() };
+    let mut lines = vec!["- take out the hooks of the earlier install".to_owned()];
+    if earlier.records() && !plan.line.records() {
+        lines.push(format!("- stop recording requests in {}", earlier.folder.display()));
+    } else if earlier.keep_files && !plan.line.keep_files {
+        lines.push(
+            "- stop keeping the raw request files, unless you ask for that again (-k)".into(),
+        );
     }
-    let status = Status::now()?;
-    if json {
-        console::print_json(&status)?;
-    } else {
-        lines_of(&status)
-            .iter()
-            .try_for_each(|(label, text)| print(format_args!("{label:<12} {text}")))?;
-        print(if status.ok { "Nothing needs doing." } else { "Something needs doing." })?;
+    if let Some(left) =
+        earlier.reader.home_of(&earlier.bank).filter(|left| *left != plan.home && left.exists())
+    {
+        lines.push(String::new());
+        lines.push(format!(
+            "What is stored in {} stays there, out of the reach of search and forget. To take it \
+             along, first move that folder to {}.",
+            left.display(),
+            plan.home.display()
+        ));
     }
-    if status.ok { Ok(()) } else { Err(Error::Reported) }
+    lines
+}
+
+fn offer_import(memory: &Memory, agent: &dyn Agent, yes: bool) -> Result {
+    let reader = agent.readers()[0];
+    let source = memory.banks.iter().find(|source| source.reader.name() == reader.name());
+    let (Some(source), Some(history)) = (source, reader.history()) else { return Ok(()) };
+    let folder = reader.usual_folder(&memory.env);
+    let count = history.discover(&folder)?.len() as u64;
+    let question = format!(
+        "Import the {} that {} has kept so far?",
+        counted(count, "conversation"),
+        agent.name()
+    );
+    if count > 0 && (yes || console::ask(&question)?) {
+        import(memory, &[Import { source, folder }], false)?;
+    }
+    Ok(())
+}
+
+pub(super) fn uninstall(agent: &'static dyn Agent, yes: bool) -> Result {
+    let env = Env::of_this_process()?;
+    let installation = Installation::open(&env, agent)?;
+    if !installation.is_installed() {
+        return print(format_args!("Nothing is installed for {}.", agent.name()));
+    }
+    print("This takes the hooks, the MCP server and all else that the install added out of:")?;
+    for file in installation.existing_files() {
+        print(format_args!("    {}", file.display()))?;
+    }
+    print(format_args!("The memory in {} stays.", env.memory_home().display()))?;
+    if !yes && !console::ask("Proceed?")? {
+        return print("Nothing was changed.");
+    }
+    for error in installation.unreadable_files() {
+        console::warn(format_args!("{}; what the install added stays there", error.with_advice()));
+    }
+    installation.uninstall()?;
+    print("Uninstalled. Conversations that are open go on as before until they end.")
 }

@@ -9,6 +9,7 @@
 mod advice;
 mod args;
 mod bank_requests;
+mod choices;
 mod completions;
 mod console;
 mod convert;
@@ -16,18 +17,29 @@ mod detect;
 mod error;
 mod export;
 mod export_report;
-mod facts;
+mod fact;
 mod folder;
+mod forget;
 mod format_choice;
+mod hook;
+mod ignore;
+mod import;
 mod install;
+mod logging;
 mod man;
+mod mcp;
 mod plural;
 mod ranges;
 mod rebuild;
-mod recall;
 mod request;
+mod requests;
 mod schema;
+mod scope;
+mod search;
+mod sessions;
+mod show;
 mod source;
+mod status;
 mod store;
 mod table_input;
 mod verify;
@@ -36,10 +48,10 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
-use crate::memory::home;
 use advice::Advice;
 use args::{Args, Command};
 use error::{Error, Result};
+use hook::UnannouncedHook;
 use request::Request;
 
 const SUCCESS: u8 = 0;
@@ -49,12 +61,20 @@ const USAGE_ERROR: u8 = 2;
 
 /// Runs the command with the arguments of this process. Not part of the library's promise.
 pub fn run_command() -> ExitCode {
-    // A hook that exits with 2 blocks the user's prompt.
-    if std::env::args_os().any(|arg| arg.as_encoded_bytes().starts_with(b"--add-context")) {
+    logging::start();
+    // An agent blocks the user's prompt if a hook exits with 2, so no hook ever does.
+    if hook::is_named_in_arguments() {
         let status = std::panic::catch_unwind(parse_and_run).unwrap_or(FAILURE);
         return ExitCode::from(status.min(FAILURE));
     }
-    ExitCode::from(parse_and_run())
+    let has_arguments = std::env::args_os().len() > 1;
+    if !has_arguments && let Some(hook) = UnannouncedHook::detect() {
+        return ExitCode::from(exit_status(hook.run_as_installed()));
+    }
+    match parse_and_run() {
+        USAGE_ERROR if has_arguments && UnannouncedHook::detect().is_some() => FAILURE.into(),
+        status => status.into(),
+    }
 }
 
 /// Returns the exit status.
@@ -70,10 +90,14 @@ fn parse_and_run() -> u8 {
     if args.quiet {
         console::be_quiet();
     }
-    let result = match args.command {
+    exit_status(match args.command {
         Some(command) => run_subcommand(command),
         None => Request::resolve(args.plain).and_then(run_request),
-    };
+    })
+}
+
+/// Reports the error, if `result` is one.
+fn exit_status(result: Result) -> u8 {
     match result {
         Ok(()) => SUCCESS,
         Err(error) if error.is_closed_output() => SUCCESS,
@@ -91,34 +115,27 @@ fn run_request(request: Request) -> Result {
         Request::Store { source, bank } => store::run(source, &bank),
         Request::AskBank { request, bank } => bank_requests::run(request, &bank),
         Request::ConvertFolder { reader, folder } => folder::print(reader, &folder),
-        Request::StoreFolder { reader, folder, bank, keep_files } => {
-            folder::store(reader, &folder, &bank, keep_files)
+        Request::StoreFolder { from, folder, bank, keep_files } => {
+            folder::store(from, &folder, &bank, keep_files)
         }
-        Request::AddContext(hook) => {
-            let print =
-                |text: &str| console::write_stdout(text).map_err(crate::bank::Error::Output);
-            // The client throws away the output of a hook that fails, so this one only warns.
-            if let Some(error) = hook.run(print)? {
-                console::warn(error.with_advice());
-            }
-            Ok(())
-        }
-        Request::Install { reader, keep_files, yes } => install::install(reader, keep_files, yes),
-        Request::Uninstall { yes } => install::uninstall(yes),
+        Request::Hook { mode, agent, line } => hook::run(mode, agent, line),
+        Request::Install { from, keep_files, yes } => install::install(from, keep_files, yes),
+        Request::Uninstall { agent, yes } => install::uninstall(agent, yes),
     }
 }
 
 fn run_subcommand(command: Command) -> Result {
     match command {
-        Command::Search(args) => recall::search(&args),
-        Command::Show(args) => recall::show(&args),
-        Command::Sessions { scope, json } => recall::sessions(&scope, json),
-        Command::Fact(args) => facts::run(args),
-        Command::Forget(args) => recall::forget(&args),
-        Command::Import { dir, json } => folder::import(dir, &home::memory()?, json),
-        Command::Status { json, dismiss } => install::status(json, dismiss),
-        Command::Requests { session, bank } => folder::requests(&session, bank),
-        Command::Mcp { scope, owner } => recall::mcp(scope, owner),
+        Command::Search(args) => search::run(&args),
+        Command::Show(args) => show::run(args),
+        Command::Sessions(args) => sessions::run(&args),
+        Command::Fact(args) => fact::run(args),
+        Command::Forget(args) => forget::run(&args),
+        Command::Ignore(args) => ignore::run(&args),
+        Command::Import(args) => import::run(&args),
+        Command::Status(args) => status::run(&args),
+        Command::Requests(args) => requests::run(args),
+        Command::Mcp(args) => mcp::run(args),
         Command::Export(args) => export::run(&args),
         Command::Schema(args) => schema::run(&args),
         Command::Rebuild(args) => rebuild::run(args),

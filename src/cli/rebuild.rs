@@ -9,7 +9,7 @@ use super::error::{Error, Result};
 use super::plural::counted;
 use super::ranges::{self, ALL_VALUES};
 use crate::bank::{Bank, Input};
-use crate::integrations;
+use crate::integrations::agents::schema_of;
 
 /// Standard output is written in pieces of this size, so that system calls take little of the time.
 const OUTPUT_BUFFER_BYTES: usize = 256 << 10;
@@ -34,7 +34,7 @@ pub(super) fn run(args: RebuildArgs) -> Result {
     }
     warn_of_inexact_values(&input, &positions);
 
-    let mut rebuilder = input.rebuild(&integrations::layout_of(&input)?, positions)?;
+    let mut rebuilder = input.rebuild(&schema_of(&input)?, positions)?;
     let mut out = BufWriter::with_capacity(OUTPUT_BUFFER_BYTES, io::stdout().lock());
     let mut value = String::new();
     while rebuilder.next_into(&mut value)?.is_some() {

@@ -4,29 +4,33 @@ use std::path::{Path, PathBuf};
 
 use super::args::Plain;
 use super::bank_requests::BankRequest;
+use super::choices::{AgentChoice, AgentReader, InputKind};
 use super::detect::{self, is_dash};
 use super::error::{Error, Result, usage};
+use super::hook::HookMode;
 use super::source::JsonSource;
 use crate::bank::Bank;
 use crate::files::Context;
-use crate::integrations::anthropic::claude_code::hook::Hook;
-use crate::integrations::{FolderReader, Reader};
+use crate::memory::PROGRAM;
+use crate::memory::agent::Agent;
+use crate::memory::install::hook_line::HookLine;
+use crate::memory::reader::Reader;
 
 pub(super) enum Request {
     Convert(JsonSource),
     Store { source: JsonSource, bank: PathBuf },
     AskBank { request: BankRequest, bank: PathBuf },
-    ConvertFolder { reader: &'static FolderReader, folder: PathBuf },
-    StoreFolder { reader: &'static FolderReader, folder: PathBuf, bank: PathBuf, keep_files: bool },
-    AddContext(Hook),
-    Install { reader: &'static FolderReader, keep_files: bool, yes: bool },
-    Uninstall { yes: bool },
+    ConvertFolder { reader: &'static dyn Reader, folder: PathBuf },
+    StoreFolder { from: AgentReader, folder: PathBuf, bank: PathBuf, keep_files: bool },
+    Hook { mode: HookMode, agent: &'static dyn Agent, line: HookLine },
+    Install { from: AgentReader, keep_files: bool, yes: bool },
+    Uninstall { agent: &'static dyn Agent, yes: bool },
 }
 
 impl Request {
     pub(super) fn resolve(args: Plain) -> Result<Self> {
-        if args.install.is_some() || args.uninstall.is_some() {
-            return Self::of_install(&args);
+        if let Some(AgentChoice(agent)) = args.install.or(args.uninstall) {
+            return Self::of_install(&args, agent);
         }
         let Some(input) = args.input.clone() else { return usage("INPUT is missing") };
         if args.output.is_some() && args.destination.is_some() {
@@ -43,63 +47,71 @@ impl Request {
             return Ok(Self::AskBank { request, bank });
         }
 
-        let reader = detect::reader(&input, args.from)?;
+        let kind = detect::input_kind(&input, args.from)?;
         let output = match output {
             Some(output) => output,
             None => bank_beside(&input)?,
         };
-        match reader.of_folders() {
-            Some(reader) => Self::of_folder(&args, reader, input, output),
-            None => Self::of_json(args, reader, input, output),
+        match kind {
+            InputKind::Conversations(from) => Self::of_folder(&args, from, input, output),
+            InputKind::JsonLines | InputKind::Json => Self::of_json(args, kind, input, output),
         }
     }
 
-    fn of_install(args: &Plain) -> Result<Self> {
+    fn of_install(args: &Plain, agent: &'static dyn Agent) -> Result<Self> {
         if args.input.is_some() || args.output.is_some() {
             return usage("--install and --uninstall take no INPUT or OUTPUT");
         }
-        let Some(reader) = args.from.unwrap_or(Reader::Recording).of_folders() else {
-            return usage(
-                "a host is installed with a reader of its conversations, not of JSON files",
-            );
+        let from = match args.from {
+            None => AgentReader { agent, reader: agent.default_reader() },
+            Some(InputKind::Conversations(from)) if from.agent.id() == agent.id() => from,
+            Some(_) => {
+                return usage("an agent is installed with a reader of its own conversations");
+            }
         };
         if args.uninstall.is_some() {
-            return Ok(Self::Uninstall { yes: args.yes });
+            return Ok(Self::Uninstall { agent, yes: args.yes });
         }
-        Ok(Self::Install { reader, keep_files: args.keep_files, yes: args.yes })
+        Ok(Self::Install { from, keep_files: args.keep_files, yes: args.yes })
     }
 
     fn of_folder(
         args: &Plain,
-        reader: &'static FolderReader,
+        from: AgentReader,
         folder: PathBuf,
         output: PathBuf,
     ) -> Result<Self> {
+        let reader = from.reader;
         if folder.is_file() || is_dash(&folder) {
-            return Err(Error::NeedsFolder { path: folder, reader: reader.dialect.name });
+            return Err(Error::NeedsFolder { path: folder, reader: reader.name() });
         }
         args.json.refuse_for_conversations()?;
-        if is_dash(&output) {
-            if args.add_context.is_some() {
-                return usage("--add-context needs a bank as OUTPUT");
-            }
-            return Ok(Self::ConvertFolder { reader, folder });
-        }
         let keep_files = args.keep_files;
-        if args.add_context.is_some() {
-            return Ok(Self::AddContext(Hook { reader, folder, bank: output, keep_files }));
+        let Some(AgentChoice(agent)) = args.add_context.or(args.hook) else {
+            if is_dash(&output) {
+                return Ok(Self::ConvertFolder { reader, folder });
+            }
+            return Ok(Self::StoreFolder { from, folder, bank: output, keep_files });
+        };
+        if is_dash(&output) {
+            return usage("a hook needs a bank as OUTPUT");
         }
-        Ok(Self::StoreFolder { reader, folder, bank: output, keep_files })
+        if agent.id() != from.agent.id() {
+            return usage("a hook needs a reader of its own agent's conversations");
+        }
+        let mode = if args.hook.is_some() { HookMode::Store } else { HookMode::AddContext };
+        let line = HookLine { program: PROGRAM.into(), reader, folder, bank: output, keep_files };
+        Ok(Self::Hook { mode, agent, line })
     }
 
-    fn of_json(args: Plain, reader: Reader, input: PathBuf, output: PathBuf) -> Result<Self> {
-        if args.add_context.is_some() {
-            return usage("--add-context needs a folder of conversations, not a JSON file");
+    fn of_json(args: Plain, kind: InputKind, input: PathBuf, output: PathBuf) -> Result<Self> {
+        if args.add_context.is_some() || args.hook.is_some() {
+            return usage("a hook needs a folder of conversations, not a JSON file");
         }
         if is_dash(&input) && !is_dash(&output) && args.json.name.is_none() {
             return usage("standard input has no name; give it one with --as");
         }
-        let source = JsonSource::new(input, reader == Reader::Jsonl, args.json)?;
+        let source = JsonSource::new(input, matches!(kind, InputKind::JsonLines), args.json)?;
         if is_dash(&output) {
             return Ok(Self::Convert(source));
         }

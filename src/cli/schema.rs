@@ -6,14 +6,14 @@ use super::console;
 use super::error::{Error, Result};
 use super::table_input::{TableInput, TableInputArgs};
 use crate::bank::{Input, StoredSchema};
-use crate::integrations;
+use crate::integrations::agents::schema_of;
 use crate::json::{Tape, write};
 use crate::schema::saved;
 
 pub(super) fn run(args: &TableInputArgs) -> Result {
     let schema = match args.open()? {
         TableInput::Json(mut source) => source.schema()?,
-        TableInput::Folder(reader) => (reader.dialect.layout)().clone(),
+        TableInput::Folder(reader) => reader.schema().clone(),
         TableInput::Bank(inputs) => shared_schema(&inputs, &args.input)?,
     };
     let root = schema.plan.schema.root().node;
@@ -29,9 +29,9 @@ fn shared_schema(inputs: &[Input], root: &Path) -> Result<StoredSchema> {
     let Some((first, others)) = inputs.split_first() else {
         return Err(Error::EmptyBank(root.into()));
     };
-    let schema = integrations::layout_of(first)?;
+    let schema = schema_of(first)?;
     for input in others {
-        if !integrations::layout_of(input)?.has_same_document(&schema) {
+        if !schema_of(input)?.has_same_document(&schema) {
             return Err(Error::SeveralSchemas(root.into()));
         }
     }

@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
+use super::choices::InputKind;
 use super::detect;
 use super::error::{Result, usage};
 use super::source::{JsonOptions, JsonSource};
 use crate::bank::{Bank, Input};
-use crate::integrations::{FolderReader, Reader};
+use crate::memory::reader::Reader;
 
 #[derive(clap::Args)]
 pub(super) struct TableInputArgs {
@@ -14,7 +15,7 @@ pub(super) struct TableInputArgs {
     pub(super) input: PathBuf,
     /// How to read INPUT [default: by its extension]
     #[arg(short, long, value_name = "READER")]
-    from: Option<Reader>,
+    from: Option<InputKind>,
     /// The JSON Schema of the values [default: STEM.schema.json beside INPUT, else inferred]
     #[arg(long, value_name = "FILE")]
     schema: Option<PathBuf>,
@@ -32,7 +33,7 @@ pub(super) struct TableInputArgs {
 /// What INPUT has turned out to be.
 pub(super) enum TableInput {
     Json(JsonSource),
-    Folder(&'static FolderReader),
+    Folder(&'static dyn Reader),
     /// The inputs of a bank that were asked for. Each has at least one value.
     Bank(Vec<Input>),
 }
@@ -45,17 +46,17 @@ impl TableInputArgs {
         if self.only.is_some() {
             return usage("--input goes with a bank; to name the table of a file, use --as");
         }
-        let reader = detect::reader(&self.input, self.from)?;
+        let kind = detect::input_kind(&self.input, self.from)?;
         let options = JsonOptions {
             schema: self.schema.clone(),
             name: self.name.clone(),
             keep_going: self.keep_going,
         };
-        if let Some(reader) = reader.of_folders() {
+        if let InputKind::Conversations(from) = kind {
             options.refuse_for_conversations()?;
-            return Ok(TableInput::Folder(reader));
+            return Ok(TableInput::Folder(from.reader));
         }
-        let is_lines = reader == Reader::Jsonl;
+        let is_lines = matches!(kind, InputKind::JsonLines);
         JsonSource::new(self.input.clone(), is_lines, options).map(TableInput::Json)
     }
 

@@ -4,8 +4,6 @@
 //! spelling of numbers and lone surrogates. A [`Node`] is one instance on a tape, and its index is
 //! its instance number. A [`Fault`] says why a text was refused.
 
-#[cfg(feature = "cli")]
-pub(crate) mod edit;
 mod equal;
 mod fault;
 mod name;

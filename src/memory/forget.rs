@@ -8,97 +8,192 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
-use super::index::Index;
-use super::{Memory, SessionBank, facts, sessions};
+use super::context::sent::SentContext;
+use super::index::{Index, Watcher};
+use super::sessions::{self, SessionId};
+use super::{Error, Memory, Result, SessionBank, facts, notes, project};
 use crate::bank::{LockWait, Writer, names};
-use crate::failure::{Failure, Outcome};
 use crate::files::{self, Durability};
 
+/// In the memory home. It has a file for each forgetting that is under way.
 const FOLDER: &str = ".forgetting";
+/// How long to wait for the index where locks are otherwise waited for without end.
+const INDEX_WAIT: Duration = Duration::from_secs(60);
 
-#[derive(Default, Serialize, Deserialize)]
+/// What a `forget` is about to delete.
+#[derive(Default)]
 pub(crate) struct Forgetting {
-    pub(crate) sessions: Vec<String>,
-    /// Inputs of the bank of facts.
+    pub(crate) sessions: Vec<SessionId>,
+    /// The inputs of the bank of facts.
     pub(crate) facts: Vec<String>,
 }
 
-/// Removes what a shelf's reader keeps of these sessions outside the bank, which is locked.
-pub(crate) type Sweep = fn(&SessionBank, &Writer, &[String]) -> Outcome;
-
-/// The sessions that are stored, or that a hook has noted and nothing has stored yet.
-fn known(memory: &Memory) -> Outcome<BTreeSet<String>> {
-    let noted = memory.shelves.iter().flat_map(|shelf| sessions::noted(&shelf.bank));
-    Ok(memory.sessions()?.into_iter().map(|it| it.key).chain(noted).collect())
+/// The same, as it is written down.
+#[derive(Serialize, Deserialize)]
+struct Intent {
+    /// The keys of the conversations.
+    sessions: Vec<String>,
+    /// The agent of each of those. Release 0.2.0 knew one agent, and wrote none.
+    #[serde(default)]
+    agents: Vec<String>,
+    facts: Vec<String>,
 }
 
-/// The files of the forgettings that are under way.
-pub(crate) fn unfinished(home: &Path) -> Vec<PathBuf> {
-    let folder = home.join(FOLDER);
-    files::names_in(&folder).into_iter().map(|name| folder.join(name)).collect()
+impl Intent {
+    fn read(path: &Path) -> Result<Option<Self>> {
+        // Another process may just have finished it.
+        let Ok(text) = fs::read(path) else { return Ok(None) };
+        let is_sound = |intent: &Self| intent.sessions.iter().all(|key| *key == sessions::key(key));
+        let intent = serde_json::from_slice(&text).ok().filter(is_sound);
+        intent.map(Some).ok_or_else(|| Error::DamagedForgetting(path.into()))
+    }
+
+    fn keys_of(&self, agent: &str) -> Vec<String> {
+        let is_agents = |position: usize| self.agents.get(position).is_none_or(|own| own == agent);
+        let keys = self.sessions.iter().enumerate();
+        keys.filter(|(position, _)| is_agents(*position)).map(|(_, key)| key.clone()).collect()
+    }
+}
+
+impl Memory {
+    /// Plans to forget the conversation that a person means by `typed`.
+    pub(crate) fn plan_to_forget_session(&self, typed: &str) -> Result<Forgetting> {
+        let mut known = self.known_sessions()?;
+        // Forgetting twice is no error.
+        let key = sessions::key(typed);
+        let forgotten_in = self.banks.iter().filter(|source| source.bank.is_forgotten(&key));
+        known.extend(forgotten_in.map(|source| source.session_id(key.clone())));
+        let id = sessions::choose(typed, &known)?;
+        Ok(Forgetting { sessions: vec![id.clone()], facts: Vec::new() })
+    }
+
+    /// Plans to forget the project that a person means by `folder`, and returns its path too.
+    ///
+    /// The folder may have become something else since its conversations were held, such as a link
+    /// to another project. So a path under which anything is stored is taken as it is written.
+    pub(crate) fn plan_to_forget_project(&self, folder: &Path) -> Result<(String, Forgetting)> {
+        let literal = project::literal(folder);
+        let mut spellings = vec![literal.clone()];
+        if let (Some(parent), Some(name)) = (literal.parent(), literal.file_name()) {
+            spellings.push(files::canonical(parent).join(name));
+        }
+        for spelling in spellings {
+            let project = spelling.to_string_lossy().into_owned();
+            let forgetting = self.all_of_project(&project)?;
+            if !forgetting.is_empty() {
+                return Ok((project, forgetting));
+            }
+        }
+        let project = project::named(folder, &self.env);
+        if literal.is_symlink() {
+            return Err(Error::ProjectIsLink { link: literal, target: project });
+        }
+        let forgetting = self.all_of_project(&project)?;
+        Ok((project, forgetting))
+    }
+
+    fn all_of_project(&self, project: &str) -> Result<Forgetting> {
+        let mut sessions = Vec::from_iter(self.known_sessions()?);
+        sessions.retain(|id| self.project_of(id).as_deref() == Some(project));
+        Ok(Forgetting { sessions, facts: facts::inputs_of(&self.home_or_usual(), project)? })
+    }
+
+    /// The conversations of which anything is kept: values, the start of a first store that was
+    /// killed, or only a hook's note.
+    fn known_sessions(&self) -> Result<BTreeSet<SessionId>> {
+        let mut known = BTreeSet::new();
+        for source in &self.banks {
+            let inputs = source.bank.folders_of_inputs()?;
+            let stored = inputs.iter().map(|input| sessions::key_of_input(input));
+            let keys = stored.chain(notes::keys_with_project(&source.bank));
+            known.extend(keys.map(|key| source.session_id(key)));
+        }
+        Ok(known)
+    }
+
+    /// Deletes what was planned. Returns the keys of the forks that keep a copy of some of it.
+    pub(crate) fn forget(
+        &self,
+        forgetting: &Forgetting,
+        wait: LockWait<'_>,
+        watcher: &dyn Watcher,
+    ) -> Result<Vec<String>> {
+        let forks = Index::query(self, watcher, |index| index.forks_of(&forgetting.sessions));
+        let intent = Intent {
+            sessions: forgetting.sessions.iter().map(|id| id.key.clone()).collect(),
+            agents: forgetting.sessions.iter().map(|id| id.agent.clone()).collect(),
+            facts: forgetting.facts.clone(),
+        };
+        let text = serde_json::json!(intent).to_string();
+        let path = self.home_or_usual().join(FOLDER).join(names::hashed(text.as_bytes()));
+        files::replace(&path, text.as_bytes(), Durability::Synced)?;
+        self.finish_forgetting(wait)?;
+        Ok(forks.unwrap_or_default())
+    }
+
+    fn intent_files(&self) -> Vec<PathBuf> {
+        let Some(home) = &self.home else { return Vec::new() };
+        let folder = home.join(FOLDER);
+        files::names_in(&folder).into_iter().map(|name| folder.join(name)).collect()
+    }
+
+    /// Whether a `forget` has been begun and not finished.
+    pub(super) fn is_forgetting(&self) -> bool {
+        !self.intent_files().is_empty()
+    }
+
+    /// Carries out each forgetting that has been written down.
+    pub(super) fn finish_forgetting(&self, wait: LockWait<'_>) -> Result {
+        for path in self.intent_files() {
+            let Some(intent) = Intent::read(&path)? else { continue };
+            let mut ids = BTreeSet::new();
+            for source in &self.banks {
+                let keys = intent.keys_of(source.agent.id());
+                if !keys.is_empty() {
+                    self.remove_from_bank(source, &keys, wait)?;
+                }
+                ids.extend(keys.into_iter().map(|key| source.session_id(key)));
+            }
+            if !intent.facts.is_empty() {
+                // If another process has finished meanwhile, the facts there now are new ones.
+                facts::remove(&self.home_or_usual(), &intent.facts, wait, || path.exists())?;
+            }
+            let index_wait = match wait {
+                LockWait::Until(end) => end.saturating_duration_since(Instant::now()),
+                LockWait::Forever(_) => INDEX_WAIT,
+            };
+            Index::purge(self, &ids, index_wait)?;
+            for id in &ids {
+                SentContext::remove(self, id)?;
+            }
+            files::remove(&path)?;
+        }
+        Ok(())
+    }
+
+    /// A bank that does not exist yet gets its tombstones too, or an import would bring all back.
+    fn remove_from_bank(
+        &self,
+        source: &SessionBank,
+        keys: &[String],
+        wait: LockWait<'_>,
+    ) -> Result {
+        let mut writer = Writer::lock(&source.bank.root, wait)?;
+        let mut inputs = writer.folders_of_inputs()?;
+        inputs.retain(|input| keys.contains(&sessions::key_of_input(input)));
+        writer.remove(inputs, keys.into())?;
+        for key in keys {
+            notes::remove_project(&writer, key)?;
+        }
+        if let Some(recording) = source.reader.recording() {
+            recording.remove_sessions(&writer, &source.reader.usual_folder(&self.env), keys)?;
+        }
+        Ok(())
+    }
 }
 
 impl Forgetting {
-    pub(crate) fn of_session(memory: &Memory, prefix: &str) -> Outcome<Self> {
-        let (mut keys, whole) = (known(memory)?, sessions::key(prefix));
-        keys.extend(memory.shelves.iter().any(|it| it.bank.is_forgotten(&whole)).then_some(whole));
-        Ok(Self {
-            sessions: vec![sessions::choose(prefix, keys.iter().map(String::as_str))?.into()],
-            facts: Vec::new(),
-        })
+    pub(crate) fn is_empty(&self) -> bool {
+        self.sessions.is_empty() && self.facts.is_empty()
     }
-
-    pub(crate) fn of_project(memory: &Memory, home: &Path, project: &str) -> Outcome<Self> {
-        let is_inside = |key: &String| memory.project_of(key).is_some_and(|it| it == project);
-        Ok(Self {
-            sessions: known(memory)?.into_iter().filter(is_inside).collect(),
-            facts: facts::inputs_of(home, project)?,
-        })
-    }
-
-    /// From here on it will be done, by [`finish`].
-    pub(crate) fn begin(&self, home: &Path) -> Outcome {
-        let text = serde_json::json!(self).to_string();
-        files::replace(
-            &home.join(FOLDER).join(names::hashed(text.as_bytes())),
-            text.as_bytes(),
-            Durability::Synced,
-        )
-        .map_err(Into::into)
-    }
-}
-
-/// Carries out each forgetting that has been begun.
-pub(crate) fn finish(memory: &Memory, lock_wait: LockWait<'_>, sweep: Sweep) -> Outcome {
-    let Some(home) = &memory.home else { return Ok(()) };
-    for path in unfinished(home) {
-        let Ok(text) = fs::read(&path) else { continue };
-        let is_sound = |it: &Forgetting| it.sessions.iter().all(|key| *key == sessions::key(key));
-        let forgetting = serde_json::from_slice(&text).ok().filter(is_sound);
-        let Forgetting { sessions: keys, facts } = forgetting
-            .ok_or_else(|| Failure::at(path.display(), "damaged; delete it, and forget again"))?;
-        // A bank that does not exist yet gets its tombstones too, or an import would bring all back.
-        for shelf in memory.shelves.iter().filter(|_| !keys.is_empty()) {
-            let mut writer = Writer::lock(&shelf.bank.root, lock_wait)?;
-            let inputs = writer
-                .inputs()
-                .iter()
-                .filter(|name| keys.contains(&sessions::key_of(name)))
-                .cloned()
-                .collect();
-            writer.remove(inputs, keys.clone())?;
-            keys.iter().try_for_each(|key| sessions::remove_note(&writer, key))?;
-            sweep(shelf, &writer, &keys)?;
-        }
-        if !facts.is_empty() {
-            facts::remove(home, &facts, lock_wait, || path.exists())?;
-        }
-        let wait = match lock_wait {
-            LockWait::Until(end) => end.saturating_duration_since(Instant::now()),
-            LockWait::Forever(_) => Duration::from_secs(60),
-        };
-        Index::purge(memory, &keys, wait)?;
-        files::remove(&path)?;
-    }
-    Ok(())
 }

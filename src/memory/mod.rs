@@ -1,19 +1,35 @@
-//! Conversations and facts, on top of the banks.
+//! Conversations and facts, on top of the banks. `docs/architecture.md` has the map.
 //!
-//! A [`Memory`] is the banks of one memory home. Each has a [`Dialect`], which reads its values as
-//! speech, and `conversation` merges that into turns with their `secrets` masked. The `index` is a
-//! cache of those turns for `search`. `facts` are events in a bank of their own.
+//! A [`Memory`] is the banks of one memory home. Each bank of conversations belongs to a
+//! [`Reader`] of an [`Agent`]; those two traits are all that this layer knows of any program.
+//! `store` fills the banks, `conversation` reads them as turns, `index` caches the turns, and
+//! `service` answers requests. `hook` is what an agent runs, and `install` makes it do so.
 
+pub(crate) mod agent;
 pub(crate) mod brief;
+mod context;
 mod conversation;
+pub(crate) mod env;
+mod error;
+pub(crate) mod event;
 pub(crate) mod facts;
+pub(crate) mod follow;
 pub(crate) mod forget;
-pub(crate) mod home;
+pub(crate) mod hook;
+pub(crate) mod ignore;
 pub(crate) mod index;
+pub(crate) mod install;
+mod notes;
+mod own_calls;
+pub(crate) mod problems;
 pub(crate) mod project;
+pub(crate) mod reader;
 pub(crate) mod search;
 pub(crate) mod secrets;
+pub(crate) mod service;
 pub(crate) mod sessions;
+pub(crate) mod status;
+pub(crate) mod store;
 pub(crate) mod text;
 pub(crate) mod time;
 pub(crate) mod turn;
@@ -22,102 +38,118 @@ mod words;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use crate::bank::{Bank, StoredSchema, names};
-use crate::failure::Outcome;
-use crate::json::Node;
-use turn::Event;
+use crate::bank::{Bank, names};
+use crate::files;
+use agent::{Agent, Agents};
+use env::Env;
+pub(crate) use error::{Error, FactError, Result};
+pub(crate) use own_calls::TOOL_ANSWER_OPENING;
+use reader::Reader;
+use sessions::SessionId;
 
+/// The name of the command, of the MCP server, and of our folders.
 pub(crate) const PROGRAM: &str = "living-memory";
-/// It is in the first line of all that a model is given, which is then never taken for a turn.
-pub(crate) const MARK: &str = "recalled by living-memory";
 
-/// How the values of one reader's bank are read as a conversation.
-pub(crate) struct Dialect {
-    /// The reader's name, which is also its bank's path in a memory home.
-    pub(crate) name: &'static str,
-    pub(crate) layout: fn() -> &'static StoredSchema,
-    pub(crate) said: fn(Node<'_>) -> Vec<Event>,
-}
-
-impl Dialect {
-    pub(crate) fn bank_in(&self, home: &Path) -> PathBuf {
-        home.join(format!("{}.mtsv", self.name))
-    }
-
-    /// The memory home in which `bank` has its usual place.
-    pub(crate) fn home_of(&self, bank: &Path) -> Option<PathBuf> {
-        let usual = self.bank_in(Path::new(""));
-        let spellings = [std::path::absolute(bank).ok()?, project::canonical(bank)];
-        let bank = spellings.into_iter().find(|it| it.ends_with(&usual))?;
-        bank.ancestors().nth(usual.components().count()).map(PathBuf::from)
-    }
-}
-
-/// One bank of conversations.
+/// One bank of conversations, with the reader that fills it.
 #[derive(Clone)]
 pub(crate) struct SessionBank {
     pub(crate) bank: Bank,
-    pub(crate) dialect: &'static Dialect,
+    pub(crate) agent: &'static dyn Agent,
+    pub(crate) reader: &'static dyn Reader,
 }
 
+impl SessionBank {
+    /// The id of the conversation that has `key` in this bank.
+    fn session_id(&self, key: String) -> SessionId {
+        SessionId { agent: self.agent.id().into(), key }
+    }
+}
+
+/// The banks of one memory home. None of them need exist yet.
 #[derive(Clone)]
 pub(crate) struct Memory {
-    /// `None` for a bank that stands alone.
+    pub(crate) env: Env,
+    /// The memory home, or `None` for a bank that stands alone.
     pub(crate) home: Option<PathBuf>,
-    pub(crate) shelves: Vec<SessionBank>,
-    /// Tells its files in the cache folder from those of another memory.
-    id: String,
+    /// Agent by agent, each in the order of its readers.
+    pub(crate) banks: Vec<SessionBank>,
+    /// The folder for what is derived from this memory. It may be deleted at any time.
+    cache: PathBuf,
 }
 
-/// One conversation, and the input that each bank has for it.
-pub(crate) struct Session<'m> {
-    pub(crate) key: String,
-    pub(crate) parts: Vec<(&'m SessionBank, String)>,
+/// One conversation. Several banks of its agent may hold a part of it.
+struct Session<'m> {
+    id: SessionId,
+    parts: Vec<SessionPart<'m>>,
+}
+
+/// The input that holds a conversation in one bank.
+struct SessionPart<'m> {
+    source: &'m SessionBank,
+    input: String,
 }
 
 impl Memory {
-    pub(crate) fn at_home(home: &Path, dialects: &[&'static Dialect]) -> Outcome<Self> {
-        let shelf = |&dialect: &&'static Dialect| {
-            Ok(SessionBank { bank: Bank::open(&dialect.bank_in(home))?, dialect })
-        };
-        let shelves = dialects.iter().map(shelf).collect::<Outcome<_>>()?;
-        Ok(Self { home: Some(home.into()), shelves, id: id_of(home) })
+    /// The memory in the folder `home`.
+    pub(crate) fn at_home(env: &Env, agents: Agents, home: &Path) -> Self {
+        let mut banks = Vec::new();
+        for &agent in agents {
+            for &reader in agent.readers() {
+                banks.push(SessionBank {
+                    bank: Bank { root: reader.bank_in(home) },
+                    agent,
+                    reader,
+                });
+            }
+        }
+        let cache = env.cache.join(id_of(home));
+        Self { env: env.clone(), home: Some(home.into()), banks, cache }
     }
 
-    pub(crate) fn alone(bank: &Path, dialect: &'static Dialect) -> Outcome<Self> {
-        Ok(Self {
-            home: None,
-            shelves: vec![SessionBank { bank: Bank::open(bank)?, dialect }],
-            id: id_of(bank),
-        })
+    /// The memory that `source` is a part of. That is its home's if the bank has its usual place
+    /// in a memory home, and otherwise the bank alone.
+    pub(crate) fn around(env: &Env, agents: Agents, source: &SessionBank) -> Self {
+        if let Some(home) = source.reader.home_of(&source.bank.root) {
+            return Self::at_home(env, agents, &home);
+        }
+        let cache = env.cache.join(id_of(&source.bank.root));
+        Self { env: env.clone(), home: None, banks: vec![source.clone()], cache }
     }
 
-    /// The folder for what is derived from this memory, and may be deleted at any time.
-    pub(crate) fn cache(&self) -> Outcome<PathBuf> {
-        Ok(home::cache()?.join(&self.id))
+    /// The folder of the facts and of the ignored folders. A bank that stands alone has no facts,
+    /// but it respects what the user's usual memory ignores.
+    pub(crate) fn home_or_usual(&self) -> PathBuf {
+        self.home.clone().unwrap_or_else(|| self.env.memory_home())
     }
 
-    /// In the order first stored, bank by bank.
-    pub(crate) fn sessions(&self) -> Outcome<Vec<Session<'_>>> {
-        let (mut sessions, mut positions) = (Vec::<Session<'_>>::new(), HashMap::new());
-        for shelf in &self.shelves {
-            for name in shelf.bank.names()? {
-                let at = *positions.entry(sessions::key_of(&name)).or_insert_with_key(|key| {
-                    sessions.push(Session { key: key.clone(), parts: Vec::new() });
+    fn banks_of<'m>(&'m self, agent: &'m str) -> impl Iterator<Item = &'m SessionBank> {
+        self.banks.iter().filter(move |source| source.agent.id() == agent)
+    }
+
+    /// Every stored conversation, bank by bank, in the order first stored.
+    fn sessions(&self) -> Result<Vec<Session<'_>>> {
+        let mut sessions = Vec::new();
+        let mut positions = HashMap::new();
+        for source in &self.banks {
+            for input in Bank::open(&source.bank.root)?.names()? {
+                let id = source.session_id(sessions::key_of_input(&input));
+                let position = *positions.entry(id).or_insert_with_key(|id| {
+                    sessions.push(Session { id: id.clone(), parts: Vec::new() });
                     sessions.len() - 1
                 });
-                sessions[at].parts.push((shelf, name));
+                sessions[position].parts.push(SessionPart { source, input });
             }
         }
         Ok(sessions)
     }
 
-    pub(crate) fn project_of(&self, key: &str) -> Option<String> {
-        self.shelves.iter().find_map(|shelf| sessions::project(&shelf.bank, key))
+    /// The project in which a conversation began, if any bank has a note of it.
+    fn project_of(&self, id: &SessionId) -> Option<String> {
+        self.banks_of(&id.agent).find_map(|source| notes::project(&source.bank, &id.key))
     }
 }
 
-/// Stands for a path, however it is spelled.
-pub(crate) fn id_of(path: &Path) -> String {
-    names::hashed(project::canonical(path).as_os_str().as_encoded_bytes())
+/// A file name that stands for `path`, however the path is spelled.
+fn id_of(path: &Path) -> String {
+    names::hashed(files::canonical(path).as_os_str().as_encoded_bytes())
 }

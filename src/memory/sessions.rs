@@ -1,110 +1,112 @@
-//! Sessions as inputs of a bank, and the notes of their projects.
+//! What conversations are called: by people, in paths, and as the inputs of a bank.
 
 use std::collections::HashMap;
-use std::os::unix::fs::MetadataExt;
+use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::home;
-use crate::bank::{Bank, names};
-use crate::failure::{Failure, Outcome};
-use crate::files::{self, Durability};
-use crate::json::write::quoted;
+use super::{Error, Result};
+use crate::bank::names;
 
-const NOTES: &str = ".sessions";
+/// An id of more bytes than this is replaced by its hash, to stay well within a file name.
+const LONGEST_KEY: usize = 128;
 
-/// What a session is called in paths: its id, or a hash if that cannot be a name.
+/// Tells a conversation from every other in a memory. Two agents may use the same id.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct SessionId {
+    pub(crate) agent: String,
+    /// The agent's id of it, as [`key`] gives that.
+    pub(crate) key: String,
+}
+
+impl fmt::Display for SessionId {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}:{}", self.agent, self.key)
+    }
+}
+
+/// What a conversation is called in paths: its id, or a hash if the id cannot be a file's name.
 pub(crate) fn key(id: &str) -> String {
-    let is_name = id.len() <= 128 && !id.contains('/') && names::fault(id).is_none();
-    if is_name { id.into() } else { names::hashed(id.as_bytes()) }
+    let is_file_name = id.len() <= LONGEST_KEY && !id.contains('/') && names::fault(id).is_none();
+    if is_file_name { id.into() } else { names::hashed(id.as_bytes()) }
 }
 
-/// The key of the session that an input holds.
-pub(crate) fn key_of(input: &str) -> String {
-    key(input.split_once('/').map_or(input, |(_, id)| id))
+/// The key of the conversation in an input, whose name is `DATE/KEY`.
+pub(crate) fn key_of_input(input: &str) -> String {
+    key(input.split_once('/').map_or(input, |(_date, id)| id))
 }
 
-/// What every reader of conversations commits with a session.
+/// What every reader commits with a conversation, beside whatever it needs itself.
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Bookmark {
-    /// The latest timestamp.
+    /// The latest timestamp among the stored values.
     pub(crate) last: String,
 }
 
-/// The input of each session in a bank.
-pub(crate) struct Inputs(HashMap<String, String>);
+/// The name of each conversation's input in one bank, by the conversation's key.
+pub(crate) struct InputNames(HashMap<String, String>);
 
-impl Inputs {
-    pub(crate) fn of(names: &[String]) -> Self {
-        Self(names.iter().rev().map(|name| (key_of(name), name.clone())).collect())
+impl InputNames {
+    pub(crate) fn of(inputs: &[String]) -> Self {
+        // Should two inputs have one key, the earlier is the one that is continued.
+        Self(inputs.iter().rev().map(|input| (key_of_input(input), input.clone())).collect())
     }
 
-    /// The input that a session has, or a new one beside those `held`.
-    pub(crate) fn name(&mut self, id: &str, first_timestamp: &str, held: &[String]) -> String {
-        let new = |key: &String| {
-            let date: String = first_timestamp.chars().take(10).collect();
-            let date =
-                if date.contains('/') || names::fault(&date).is_some() { "undated" } else { &date };
-            let spare = (2..10).map(|number| format!("{date}~{number}/{key}"));
-            let is_free = |name: &String| names::clash(name, held).is_none();
-            std::iter::once(format!("{date}/{key}")).chain(spare).find(is_free).unwrap_or_default()
-        };
-        self.0.entry(key(id)).or_insert_with_key(new).clone()
+    /// The input that a conversation has, or else a new name that can stand beside `existing`.
+    pub(crate) fn name_for(
+        &mut self,
+        id: &str,
+        first_timestamp: &str,
+        existing: &[String],
+    ) -> String {
+        let name = self.0.entry(key(id));
+        name.or_insert_with_key(|key| new_input_name(key, first_timestamp, existing)).clone()
     }
 }
 
-pub(crate) fn project(bank: &Bank, key: &str) -> Option<String> {
-    let path = home::path_in(&bank.root.join(NOTES).join(key)).filter(|it| it.is_absolute())?;
-    Some(path.to_string_lossy().into())
-}
-
-/// Notes the project of a session that has none yet: a conversation stays where it began. It needs
-/// no lock.
-pub(crate) fn note(
-    bank: &Bank,
-    key: &str,
-    find_project: impl FnOnce() -> String,
-    durability: Durability,
-) -> Outcome {
-    if project(bank, key).is_some() || bank.is_forgotten(key) {
-        return Ok(());
+fn new_input_name(key: &str, first_timestamp: &str, existing: &[String]) -> String {
+    let mut date: String = first_timestamp.chars().take("2026-01-31".len()).collect();
+    if date.contains('/') || names::fault(&date).is_some() {
+        date = "undated".into();
     }
-    files::replace(&bank.root.join(NOTES).join(key), (find_project() + "\n").as_bytes(), durability)
-        .map_err(Into::into)
+    // Two ids may differ only in letter case, which some file systems cannot tell apart.
+    let spares = (2..10).map(|number| format!("{date}~{number}/{key}"));
+    let mut candidates = std::iter::once(format!("{date}/{key}")).chain(spares);
+    candidates.find(|name| names::clash(name, existing).is_none()).unwrap_or_default()
 }
 
-/// The sessions that have a note, stored or not.
-pub(crate) fn noted(bank: &Bank) -> Vec<String> {
-    files::names_in(&bank.root.join(NOTES))
-}
-
-pub(super) fn remove_note(bank: &Bank, key: &str) -> Outcome {
-    files::remove(&bank.root.join(NOTES).join(key)).map_err(Into::into)
-}
-
-/// Differs once a note has been added.
-pub(super) fn stamp_of_notes(bank: &Bank) -> String {
-    let metadata = bank.root.join(NOTES).metadata();
-    metadata.map(|it| format!("{}.{}", it.ctime(), it.ctime_nsec())).unwrap_or_default()
-}
-
-/// The one of `keys` that a person means by `prefix`.
-pub(crate) fn choose<'a>(prefix: &str, keys: impl Iterator<Item = &'a str>) -> Outcome<&'a str> {
-    let whole = key(prefix);
-    let mut found: Vec<_> =
-        keys.filter(|it| *it == whole || (it.starts_with(prefix) && !prefix.is_empty())).collect();
-    found.sort_unstable_by_key(|it| (*it != whole, *it));
+/// The one of `ids` that a person means by `typed`: a whole id or the start of one, which may
+/// follow the agent's id and a colon.
+pub(crate) fn choose<'a>(
+    typed: &str,
+    ids: impl IntoIterator<Item = &'a SessionId>,
+) -> Result<&'a SessionId> {
+    let mut whole = Vec::new();
+    let mut begun = Vec::new();
+    for id in ids {
+        let after_agent = typed.strip_prefix(&id.agent).and_then(|rest| rest.strip_prefix(':'));
+        let prefix = after_agent.unwrap_or(typed);
+        if id.key == prefix || id.key == key(typed) {
+            whole.push(id);
+        } else if !prefix.is_empty() && id.key.starts_with(prefix) {
+            begun.push(id);
+        }
+    }
+    let mut found = if whole.is_empty() { begun } else { whole };
+    found.sort_unstable();
     found.dedup();
-    let cause = match found[..] {
-        [only] => return Ok(only),
-        [first, ..] if first == whole => return Ok(first),
-        [] => "no conversation has this id; `living-memory sessions --all` lists them".into(),
-        _ => format!(
-            "{} conversations begin so, such as {} and {}; give more of the id",
-            found.len(),
-            found[0],
-            found[1]
-        ),
-    };
-    Err(Failure::at(quoted(prefix), cause))
+    match found[..] {
+        [] => Err(Error::NoSuchSession { prefix: typed.into() }),
+        [only] => Ok(only),
+        [first, second, ..] => {
+            let needs_agent = first.agent != second.agent;
+            let name = |id: &SessionId| if needs_agent { id.to_string() } else { id.key.clone() };
+            Err(Error::AmbiguousSession {
+                prefix: typed.into(),
+                count: found.len(),
+                first: name(first),
+                second: name(second),
+            })
+        }
+    }
 }

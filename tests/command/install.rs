@@ -25,17 +25,15 @@ fn a_fresh_install_has_hooks_a_server_and_private_folders() {
     let (settings, bank, recording) =
         (parsed(&claude, SETTINGS), claude.path(BANK), claude.path(RECORDING));
     let hook = |event: &str| &settings["hooks"][event][0]["hooks"][0];
+    let program = env!("CARGO_BIN_EXE_living-memory");
     let output = format!("--output={}", bank.display());
-    assert_eq!(
-        hook("UserPromptSubmit")["args"],
-        json!([FROM, "--add-context=claude-code", output, recording])
-    );
-    assert_eq!(hook("Stop")["args"], json!([FROM, output, recording]));
-    assert!(
-        hook("Stop")["async"] == true
-            && hook("SessionEnd")["timeout"].is_u64()
-            && hook("SessionStart") == hook("UserPromptSubmit")
-    );
+    let command = |mode| [program, FROM, mode, &output, recording.to_str().unwrap()];
+    let words = |event| shlex::split(hook(event)["command"].as_str().unwrap()).unwrap();
+    assert_eq!(words("UserPromptSubmit"), command("--add-context=claude-code"));
+    assert_eq!(hook("SessionStart"), hook("UserPromptSubmit"));
+    assert_eq!(words("Stop"), command("--hook=claude-code"));
+    assert_eq!(hook("Stop")["async"], true);
+    assert_eq!(hook("SessionEnd")["timeout"], 60);
     assert_eq!(settings["env"]["OTEL_LOG_RAW_API_BODIES"], format!("file:{}", recording.display()));
     assert_eq!(
         parsed(&claude, ".claude.json")["mcpServers"]["living-memory"]["args"],

@@ -28,7 +28,6 @@ impl Advice for Error {
                 "to store it as an input of its own, give it a new name with --as"
             }
             Self::Refused(_) | Self::RefusedIn { .. } => return None,
-            Self::Message(_) => return None,
         };
         Some(advice.into())
     }

@@ -6,11 +6,13 @@
 mod bank;
 mod files;
 mod input;
+mod memory;
 mod tables;
 
 use std::fmt::Display;
 
 use super::error::Error;
+pub(super) use memory::for_model;
 
 /// An error for which there may be advice.
 pub(super) trait Advice: Display {
@@ -34,12 +36,18 @@ impl Advice for Error {
             Self::Bank(error) => return error.advice(),
             Self::Tables(error) => return error.advice(),
             Self::Output(error) => return error.advice(),
+            Self::Memory(error) => return error.advice(),
+            Self::NotRecorded { cause, .. } => return cause.advice(),
+            Self::NotIgnored(_) => "`living-memory ignore` lists them",
+            Self::NotARecording(_) => "use `living-memory rebuild`",
             Self::Usage(_) => "see `living-memory --help`",
             Self::NoTerminal => "add --yes to go ahead",
             Self::NeedsFolder { .. } => "name one",
             Self::OutputIsInput(_) => "name another",
             Self::SeveralSchemas(_) => "name one with --input",
             Self::Reported
+            | Self::Mcp(_)
+            | Self::BadTime { .. }
             | Self::Schema { .. }
             | Self::SkippedLines { .. }
             | Self::EmptyBank(_)

@@ -2,21 +2,23 @@
 
 use jiff::Timestamp;
 
-use super::{Author, Fact, Ledger, layout, read};
-use crate::bank::{LockWait, OnRefusal, Writer};
-use crate::convert::batches::listed;
-use crate::failure::{Failure, Outcome};
-use crate::json::write::quoted;
+use super::Ledger;
+use super::fact::{Author, Fact};
+use crate::bank::LockWait;
 use crate::memory::text::cut;
 use crate::memory::time::{Until, When};
+use crate::memory::{Error, FactError, Result};
+
+/// A key is cut to so many units in a message.
+const KEY_UNITS_IN_MESSAGE: usize = 100;
 
 pub(crate) enum Action {
     Set {
         value: String,
         until: Option<Until>,
     },
-    /// `by` is the key of the fact that replaces it.
     Retire {
+        /// The key of the fact that replaces it.
         by: Option<String>,
     },
 }
@@ -26,91 +28,104 @@ pub(crate) struct Change {
     pub(crate) action: Action,
     pub(crate) source: String,
     pub(crate) since: Option<When>,
-    /// The revision that the writer has read; 0 for none.
+    /// The revision that the writer has read, or 0 for a new fact.
     pub(crate) expect: u64,
     pub(crate) writer: Author,
 }
 
-pub(super) fn refuse_empty(what: &str, text: &str) -> Outcome {
-    let advice = match what {
-        "value" => "to end a fact, retire it",
-        "source" => "say who or what said so",
-        _ => "name the fact, such as deploy.day",
-    };
-    if text.trim().is_empty() {
-        Err(Failure::Message(format!("the {what} is empty; {advice}")))
-    } else {
-        Ok(())
-    }
+pub(super) fn refuse_empty(field: &'static str, text: &str) -> Result {
+    if text.trim().is_empty() { Err(Error::EmptyFactField(field)) } else { Ok(()) }
+}
+
+/// What a change comes to, given the revisions that there are.
+enum Decision {
+    Write(Fact),
+    /// It repeats the latest write, as after a reply that was lost.
+    AlreadyWritten(Fact),
 }
 
 impl Change {
-    fn refusal(&self, cause: String) -> Failure {
-        Failure::at(
-            format_args!("fact {}", quoted(&cut(&self.key, 100))),
-            cause + "; nothing was written",
-        )
+    fn check_texts(&self) -> Result {
+        refuse_empty("key", &self.key)?;
+        match &self.action {
+            Action::Set { value, .. } => refuse_empty("value", value)?,
+            Action::Retire { by: Some(by) } => refuse_empty("key that replaces it", by)?,
+            Action::Retire { by: None } => {}
+        }
+        refuse_empty("source", &self.source)
     }
 
     /// The revision that it makes after `previous`, if it is written at `now`.
-    fn after(&self, ledger: &Ledger, previous: Option<&Fact>, now: Timestamp) -> Outcome<Fact> {
-        let floor = previous.map_or(Timestamp::MIN, |it| it.since);
-        let since = self.since.map_or(now.max(floor), When::start);
-        if since > now.max(floor) {
-            return Err(self.refusal(format!(
-                "since ({since}) is in the future; set the fact once it is true"
-            )));
+    fn revision_after(
+        &self,
+        previous: Option<&Fact>,
+        ledger: &Ledger,
+        now: Timestamp,
+    ) -> Result<Fact, FactError> {
+        let previous_since = previous.map_or(Timestamp::MIN, |fact| fact.since);
+        // The clock may have been set back since the previous revision.
+        let latest_since = now.max(previous_since);
+        let since = self.since.map_or(latest_since, When::start);
+        if since > latest_since {
+            return Err(FactError::SinceInFuture(since));
         }
-        if since < floor {
-            return Err(self.refusal(format!("since ({since}) is before the previous revision's ({floor}); give that or a later one")));
+        if since < previous_since {
+            return Err(FactError::SinceBeforePrevious { since, previous: previous_since });
         }
-        let (value, until, by) = match &self.action {
-            Action::Set { value, until } => (value.clone(), *until, None),
-            Action::Retire { .. } if previous.is_none() => {
-                return Err(
-                    self.refusal("it was never set, so it cannot be retired; check the key".into())
-                );
-            }
-            Action::Retire { by } => (String::new(), None, by.clone()),
-        };
-        let too_far = || self.refusal("until is beyond the year 9999; give an earlier one".into());
-        let until = until.map(|it| it.counted_from(since).ok_or_else(too_far)).transpose()?;
-        if let Some(until) = until.filter(|&until| until <= since) {
-            return Err(self.refusal(format!("until ({until}) is not after since ({since}); give a later until or an earlier since")));
-        }
-        Ok(Fact {
+        let mut fact = Fact {
             owner: ledger.owner.clone(),
             project: ledger.project.clone(),
             key: self.key.clone(),
             revision: self.expect + 1,
-            is_retired: matches!(self.action, Action::Retire { .. }),
-            value,
+            is_retired: false,
+            value: String::new(),
             source: self.source.clone(),
             since,
-            until,
-            by: by.unwrap_or_default(),
+            until: None,
+            by: String::new(),
             writer: self.writer,
             recorded: now,
-        })
+        };
+        match &self.action {
+            Action::Set { value, until } => {
+                fact.value = value.clone();
+                fact.until = until.map(|until| end_after(since, until)).transpose()?;
+            }
+            Action::Retire { .. } if previous.is_none() => return Err(FactError::NeverSet),
+            Action::Retire { by } => {
+                fact.is_retired = true;
+                fact.by = by.clone().unwrap_or_default();
+            }
+        }
+        Ok(fact)
     }
 
-    /// The revision to answer with, and whether it is new. `history` is that of the key.
-    fn settle(&self, ledger: &Ledger, history: &[Fact], now: Timestamp) -> Outcome<(Fact, bool)> {
-        let current = history.last().map_or(0, |it| it.revision);
+    /// `history` has the revisions of this change's key.
+    fn decide(
+        &self,
+        history: &[Fact],
+        ledger: &Ledger,
+        now: Timestamp,
+    ) -> Result<Decision, FactError> {
+        let current = history.last().map_or(0, |fact| fact.revision);
         if current == self.expect {
-            return Ok((self.after(ledger, history.last(), now)?, true));
+            return self.revision_after(history.last(), ledger, now).map(Decision::Write);
         }
-        if let Some((latest, earlier)) = history.split_last().filter(|_| current - 1 == self.expect)
-            && self.after(ledger, earlier.last(), latest.recorded).is_ok_and(|it| it == *latest)
+        if let Some((latest, earlier)) = history.split_last()
+            && current - 1 == self.expect
+            && self
+                .revision_after(earlier.last(), ledger, latest.recorded)
+                .is_ok_and(|fact| fact == *latest)
         {
-            return Ok((latest.clone(), false));
+            return Ok(Decision::AlreadyWritten(latest.clone()));
         }
-        let option = if self.writer == Author::User { "--expect=" } else { "expect " };
-        let cause = format!("the current revision is {current}, not {}", self.expect);
-        Err(self.refusal(format!(
-            "{cause}; read the fact, and if it should still change, give {option}{current}"
-        )))
+        Err(FactError::WrongRevision { current, expected: self.expect })
     }
+}
+
+fn end_after(since: Timestamp, until: Until) -> Result<Timestamp, FactError> {
+    let until = until.counted_from(since).ok_or(FactError::UntilTooFar)?;
+    if until <= since { Err(FactError::UntilNotAfterSince { since, until }) } else { Ok(until) }
 }
 
 impl Ledger {
@@ -119,28 +134,23 @@ impl Ledger {
         &self,
         change: &Change,
         clock: impl Fn() -> Timestamp,
-        lock_wait: LockWait<'_>,
-    ) -> Outcome<Fact> {
-        refuse_empty("key", &change.key)?;
-        match &change.action {
-            Action::Set { value, .. } => refuse_empty("value", value)?,
-            Action::Retire { by } => {
-                by.iter().try_for_each(|by| refuse_empty("key that replaces it", by))?
+        wait: LockWait<'_>,
+    ) -> Result<Fact> {
+        change.check_texts()?;
+        let mut revision = None;
+        self.journal.append(&self.own_scope(), wait, |mut history| -> Result<Option<Fact>> {
+            history.retain(|fact| fact.key == change.key);
+            let decision = change.decide(&history, self, clock()).map_err(|cause| {
+                Error::FactRefused { key: cut(&change.key, KEY_UNITS_IN_MESSAGE), cause }
+            })?;
+            match decision {
+                Decision::Write(fact) => Ok(Some(revision.insert(fact).clone())),
+                Decision::AlreadyWritten(fact) => {
+                    revision = Some(fact);
+                    Ok(None)
+                }
             }
-        }
-        refuse_empty("source", &change.source)?;
-        // A refusal creates no bank.
-        change.settle(self, &self.history(&change.key)?, clock())?;
-
-        let mut writer = Writer::lock(&self.bank.root, lock_wait)?;
-        let mut input = writer.open_input(&self.name())?;
-        let mut history = read(&input, u64::MAX)?;
-        history.retain(|it| it.key == change.key);
-        let (fact, is_new) = change.settle(self, &history, clock())?;
-        if is_new {
-            let mut values = listed::<_, Failure>([fact.to_json("\"\"")]);
-            writer.store(&mut input, layout(), &mut values, OnRefusal::STORE_NOTHING)?;
-        }
-        Ok(fact)
+        })?;
+        Ok(revision.expect("an append that succeeds has decided"))
     }
 }

@@ -1,11 +1,15 @@
 //! One revision of a fact, as it is stored and as it is answered.
 
+use std::sync::LazyLock;
+
 use jiff::Timestamp;
 
+use crate::bank::StoredSchema;
+use crate::bank::journal::JournalRecord;
 use crate::json::Node;
 use crate::json::write::quoted;
 
-pub(crate) const COLUMNS: [&str; 12] = [
+const COLUMNS: [&str; 12] = [
     "owner", "project", "key", "revision", "event", "value", "source", "since", "until", "by",
     "writer", "recorded",
 ];
@@ -18,11 +22,14 @@ pub(crate) enum Author {
 
 impl Author {
     pub(crate) fn name(self) -> &'static str {
-        ["user", "model"][self as usize]
+        match self {
+            Self::User => "user",
+            Self::Model => "model",
+        }
     }
 }
 
-/// Text that is absent is empty.
+/// One revision of a fact. A text that is absent is empty.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Fact {
     pub(crate) owner: String,
@@ -53,7 +60,13 @@ pub(crate) enum Status {
 
 impl Status {
     pub(crate) fn name(self) -> &'static str {
-        ["current", "unaudited", "recheck", "retired", "missing"][self as usize]
+        match self {
+            Self::Current => "current",
+            Self::Unaudited => "unaudited",
+            Self::Recheck => "recheck",
+            Self::Retired => "retired",
+            Self::Missing => "missing",
+        }
     }
 
     pub(crate) fn has_value(self) -> bool {
@@ -61,10 +74,27 @@ impl Status {
     }
 }
 
-impl Fact {
-    pub(super) fn of(value: Node<'_>) -> Option<Self> {
+impl JournalRecord for Fact {
+    fn schema() -> &'static StoredSchema {
+        static SCHEMA: LazyLock<StoredSchema> = LazyLock::new(|| {
+            let property = |name: &str| {
+                let of_type = if name == "revision" { "integer" } else { "string" };
+                format!(r#""{name}":{{"type":"{of_type}"}}"#)
+            };
+            let required = COLUMNS.map(quoted).join(",");
+            let properties = COLUMNS.map(property).join(",");
+            StoredSchema::built_in(&format!(
+                r#"{{"title":"facts","type":"object","required":[{required}],"properties":{{{properties}}}}}"#
+            ))
+        });
+        &SCHEMA
+    }
+
+    fn from_json(value: Node<'_>) -> Option<Self> {
         let text = |name| value.text_of(name).map(String::from);
         let time = |name| value.text_of(name)?.parse().ok();
+        let has_until = !value.text_of("until")?.is_empty();
+        let is_by_model = value.text_of("writer")? == Author::Model.name();
         Some(Self {
             owner: text("owner")?,
             project: text("project")?,
@@ -74,22 +104,28 @@ impl Fact {
             value: text("value")?,
             source: text("source")?,
             since: time("since")?,
-            until: if value.text_of("until")?.is_empty() { None } else { Some(time("until")?) },
+            until: if has_until { Some(time("until")?) } else { None },
             by: text("by")?,
-            writer: if value.text_of("writer")? == Author::Model.name() {
-                Author::Model
-            } else {
-                Author::User
-            },
+            writer: if is_by_model { Author::Model } else { Author::User },
             recorded: time("recorded")?,
         })
     }
 
-    /// As JSON, with `absent` for each of the [`COLUMNS`] that is.
-    pub(crate) fn to_json(&self, absent: &str) -> String {
+    /// Every column is required, so one that is absent is stored as an empty string.
+    fn to_json(&self) -> String {
+        self.json_with("\"\"")
+    }
+}
+
+impl Fact {
+    /// The revision as one JSON object, with `null` for what is absent.
+    pub(crate) fn to_json_with_nulls(&self) -> String {
+        self.json_with("null")
+    }
+
+    fn json_with(&self, absent: &str) -> String {
         let text = |text: &str| if text.is_empty() { absent.into() } else { quoted(text) };
-        let time =
-            |time: Option<Timestamp>| text(&time.map(|it| it.to_string()).unwrap_or_default());
+        let time = |time: Timestamp| quoted(&time.to_string());
         let cells = [
             text(&self.owner),
             text(&self.project),
@@ -98,11 +134,11 @@ impl Fact {
             text(if self.is_retired { "retire" } else { "set" }),
             text(&self.value),
             text(&self.source),
-            time(Some(self.since)),
-            time(self.until),
+            time(self.since),
+            self.until.map_or(absent.into(), time),
             text(&self.by),
             text(self.writer.name()),
-            time(Some(self.recorded)),
+            time(self.recorded),
         ];
         let members: Vec<_> =
             COLUMNS.iter().zip(cells).map(|(name, cell)| format!("\"{name}\":{cell}")).collect();
@@ -113,7 +149,7 @@ impl Fact {
         self.project.is_empty()
     }
 
-    /// At a time when this is the revision that holds.
+    /// Its status at `time`, given that it is the revision that holds then.
     pub(crate) fn status(&self, time: Timestamp) -> Status {
         match self.until {
             _ if self.is_retired => Status::Retired,
@@ -123,7 +159,7 @@ impl Fact {
         }
     }
 
-    /// `None` once it has expired or is retired.
+    /// Its value, or `None` once it has expired or is retired.
     pub(crate) fn value_at(&self, time: Timestamp) -> Option<&str> {
         self.status(time).has_value().then_some(&self.value)
     }

@@ -1,7 +1,7 @@
-//! Facts: what somebody chose to remember, as events in the bank `facts.mtsv`.
+//! Facts: what somebody chose to remember, as events in the journal `facts.mtsv`.
 //!
-//! A [`Ledger`] is one input of that bank: the [`Fact`]s of one owner in one project. `change` adds
-//! one, and `news` tells which of them a session has not been told.
+//! A [`Ledger`] is one scope of that journal: the revisions of one owner's [`Fact`]s in one
+//! project. `change` adds a revision, and `news` tells which a conversation has not been told.
 
 mod change;
 mod fact;
@@ -9,167 +9,137 @@ pub(crate) mod news;
 #[cfg(test)]
 mod tests;
 
-use std::collections::{BTreeMap, HashSet};
-use std::path::Path;
-use std::sync::LazyLock;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
-use crate::bank::{Bank, Input, LockWait, StoredSchema, Writer, names};
-use crate::failure::{Failure, Outcome};
-use crate::json::write::quoted;
+use super::{Error, Result, env};
+use crate::bank::journal::Journal;
+use crate::bank::{Bank, LockWait, names};
 pub(crate) use change::{Action, Change};
-use fact::COLUMNS;
 pub(crate) use fact::{Author, Fact, Status};
 
-const BANK: &str = "facts.mtsv";
-
-/// It must give the same sheets for good.
-fn layout() -> &'static StoredSchema {
-    static LAYOUT: LazyLock<StoredSchema> = LazyLock::new(|| {
-        let property = |name: &str| {
-            format!(
-                r#""{name}":{{"type":"{}"}}"#,
-                if name == "revision" { "integer" } else { "string" }
-            )
-        };
-        let (required, properties) =
-            (COLUMNS.map(quoted).join(","), COLUMNS.map(property).join(","));
-        StoredSchema::built_in(&format!(
-            r#"{{"title":"facts","type":"object","required":[{required}],"properties":{{{properties}}}}}"#
-        ))
-    });
-    &LAYOUT
+pub(super) fn bank_in(home: &Path) -> PathBuf {
+    home.join("facts.mtsv")
 }
 
-pub(crate) fn bank_in(home: &Path) -> Outcome<Bank> {
-    Bank::open(&home.join(BANK))
-}
-
-fn input_name(owner: &str, project: &str) -> String {
+/// The scope of one owner's facts in one project. An empty project stands for everywhere.
+fn scope_of(owner: &str, project: &str) -> String {
     names::hashed(format!("{owner}\0{project}").as_bytes())
 }
 
-fn read(input: &Input, limit: u64) -> Outcome<Vec<Fact>> {
-    let mut facts = Vec::new();
-    input.check()?;
-    input.each_value(layout(), 0..limit, |position, value| {
-        let how = || Failure::damaged(&input.folder, format_args!("value {position} is no fact"));
-        facts.push(Fact::of(value).ok_or_else(how)?);
-        Ok(true)
-    })?;
-    Ok(facts)
-}
-
 /// The facts of one owner, in one project or everywhere.
-#[derive(Clone)]
 pub(crate) struct Ledger {
-    bank: Bank,
+    journal: Journal<Fact>,
     owner: String,
-    /// Empty for everywhere.
+    /// It is empty for everywhere.
     project: String,
 }
 
 impl Ledger {
-    pub(crate) fn new(home: &Path, owner: &str, project: Option<&str>) -> Outcome<Self> {
+    pub(super) fn new(home: &Path, owner: &str, project: Option<&str>) -> Result<Self> {
         if owner.trim().is_empty() {
-            return Err(Failure::at(
-                "--owner",
-                "it is empty; name somebody, or leave it out to mean yourself",
-            ));
+            return Err(Error::EmptyOwner);
         }
-        Ok(Self {
-            bank: bank_in(home)?,
-            owner: owner.into(),
-            project: project.unwrap_or_default().into(),
-        })
+        let journal = Journal::open(&bank_in(home))?;
+        Ok(Self { journal, owner: owner.into(), project: project.unwrap_or_default().into() })
     }
 
-    fn name(&self) -> String {
-        input_name(&self.owner, &self.project)
+    fn own_scope(&self) -> String {
+        scope_of(&self.owner, &self.project)
     }
 
-    /// The same owner's facts that hold in all projects.
-    fn everywhere(&self) -> Self {
-        Self { project: String::new(), ..self.clone() }
+    /// The scope of the same owner's facts that hold in all projects.
+    fn everywhere_scope(&self) -> String {
+        scope_of(&self.owner, "")
     }
 
-    /// Every revision, in the order written.
-    fn events(&self) -> Outcome<Vec<Fact>> {
-        let input = self.bank.listed(&self.name())?;
-        if input.exists() { read(&input, u64::MAX) } else { Ok(Vec::new()) }
-    }
-
-    pub(crate) fn history(&self, key: &str) -> Outcome<Vec<Fact>> {
+    /// Every revision of `key`, the oldest first.
+    pub(crate) fn history(&self, key: &str) -> Result<Vec<Fact>> {
         change::refuse_empty("key", key)?;
-        Ok(self.events()?.into_iter().filter(|it| it.key == key).collect())
+        let mut revisions = self.journal.read(&self.own_scope())?;
+        revisions.retain(|fact| fact.key == key);
+        Ok(revisions)
     }
 
-    /// The revision of `key` that held at a time; with `None`, the latest.
-    pub(crate) fn get(&self, key: &str, as_of: Option<Timestamp>) -> Outcome<Option<Fact>> {
+    /// The revision of `key` that held at the time `as_of`, or with `None` the latest.
+    pub(crate) fn get(&self, key: &str, as_of: Option<Timestamp>) -> Result<Option<Fact>> {
         Ok(holding(self.history(key)?, as_of).pop())
     }
 
     /// That revision of each key that is not retired: the project's, then those for everywhere.
-    pub(crate) fn list(&self, as_of: Option<Timestamp>) -> Outcome<Vec<Fact>> {
-        let mut facts = holding(self.events()?, as_of);
+    pub(crate) fn list(&self, as_of: Option<Timestamp>) -> Result<Vec<Fact>> {
+        let mut facts = holding(self.journal.read(&self.own_scope())?, as_of);
         if !self.project.is_empty() {
-            facts.extend(holding(self.everywhere().events()?, as_of));
+            facts.extend(holding(self.journal.read(&self.everywhere_scope())?, as_of));
         }
-        facts.retain(|it| !it.is_retired);
+        facts.retain(|fact| !fact.is_retired);
         Ok(facts)
     }
 
-    /// What holds at `now`, here or in all the owner's projects.
-    pub(crate) fn in_force(&self, in_all_projects: bool, now: Timestamp) -> Outcome<Vec<Fact>> {
+    /// The same as a conversation in the project sees it: a fact of the project hides the one for
+    /// everywhere that has the same key.
+    pub(crate) fn visible(&self, as_of: Option<Timestamp>) -> Result<Vec<Fact>> {
+        self.list(as_of).map(without_hidden)
+    }
+
+    /// The latest revision of each of the owner's facts, in whatever project. `left_out` is told
+    /// of each scope that cannot be read.
+    pub(super) fn in_all_projects(&self, left_out: impl Fn(Error)) -> Result<Vec<Fact>> {
         let mut facts = Vec::new();
-        if in_all_projects {
-            for name in self.bank.names()? {
-                facts.extend(holding(read(&self.bank.listed(&name)?, u64::MAX)?, None));
+        for scope in self.journal.scopes()? {
+            match self.journal.read(&scope) {
+                Ok(revisions) => facts.extend(holding(revisions, None)),
+                Err(error) => left_out(error.into()),
             }
-        } else {
-            facts = unhidden(self.list(None)?);
         }
-        facts.retain(|it| it.owner == self.owner && it.status(now).has_value());
+        facts.retain(|fact| fact.owner == self.owner);
         Ok(facts)
     }
 }
 
-/// Of each key, the revision that held at a time, in the order of the keys.
-fn holding(events: Vec<Fact>, as_of: Option<Timestamp>) -> Vec<Fact> {
-    let begun = events.into_iter().filter(|it| as_of.is_none_or(|time| it.since <= time));
-    begun.map(|it| (it.key.clone(), it)).collect::<BTreeMap<_, _>>().into_values().collect()
+/// For each key, the revision that held at the time `as_of`, in the order of the keys.
+fn holding(revisions: Vec<Fact>, as_of: Option<Timestamp>) -> Vec<Fact> {
+    let mut by_key = BTreeMap::new();
+    for fact in revisions {
+        if as_of.is_none_or(|time| fact.since <= time) {
+            by_key.insert(fact.key.clone(), fact);
+        }
+    }
+    by_key.into_values().collect()
 }
 
 /// Leaves out each fact for everywhere whose key the project has too.
-pub(crate) fn unhidden(mut facts: Vec<Fact>) -> Vec<Fact> {
-    let own: HashSet<_> = facts
-        .iter()
-        .filter(|it| !it.is_everywhere() && !it.is_retired)
-        .map(|it| it.key.clone())
-        .collect();
-    facts.retain(|it| !it.is_everywhere() || !own.contains(&it.key));
+fn without_hidden(mut facts: Vec<Fact>) -> Vec<Fact> {
+    let of_project = facts.iter().filter(|fact| !fact.is_everywhere() && !fact.is_retired);
+    let project_keys: HashSet<_> = of_project.map(|fact| fact.key.clone()).collect();
+    facts.retain(|fact| !fact.is_everywhere() || !project_keys.contains(&fact.key));
     facts
 }
 
-/// The inputs that hold the facts of `project`, whoever owns them.
-pub(super) fn inputs_of(home: &Path, project: &str) -> Outcome<Vec<String>> {
-    let (bank, mut found) = (bank_in(home)?, Vec::new());
-    for name in bank.names()? {
-        if read(&bank.listed(&name)?, 1)?.first().is_some_and(|it| it.project == project) {
-            found.push(name);
-        }
+/// The scopes that hold facts of `project`, whoever owns them.
+///
+/// A scope's name follows from its owner and its project. So one that is damaged, or whose first
+/// write was killed, is still found if its owner is the user or owns any fact that can be read.
+pub(super) fn inputs_of(home: &Path, project: &str) -> Result<Vec<String>> {
+    let journal = Journal::<Fact>::open(&bank_in(home))?;
+    let mut scopes = Bank::open(&bank_in(home))?.folders_of_inputs()?;
+    let mut owners = BTreeSet::from([env::user_name()]);
+    for scope in &scopes {
+        let revisions = journal.read(scope).unwrap_or_default();
+        owners.extend(revisions.into_iter().next().map(|fact| fact.owner));
     }
-    Ok(found)
+    scopes.retain(|scope| owners.iter().any(|owner| scope_of(owner, project) == *scope));
+    Ok(scopes)
 }
 
-/// Deletes `inputs`, if that `is_due` still once the bank is locked.
+/// Deletes `scopes`, if `is_due` still holds once the bank is locked.
 pub(super) fn remove(
     home: &Path,
-    inputs: &[String],
-    lock_wait: LockWait<'_>,
+    scopes: &[String],
+    wait: LockWait<'_>,
     is_due: impl Fn() -> bool,
-) -> Outcome {
-    let mut writer = Writer::lock(&home.join(BANK), lock_wait)?;
-    if is_due() { writer.remove(inputs.into(), Vec::new()) } else { Ok(()) }
+) -> Result {
+    Ok(Journal::<Fact>::open(&bank_in(home))?.remove(scopes, wait, is_due)?)
 }

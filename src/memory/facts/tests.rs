@@ -26,7 +26,7 @@ fn expected(revision: Option<&Revision>, time: i64) -> (&str, Option<&str>) {
 }
 
 fn answer(fact: Option<&Fact>, time: i64) -> (&str, Option<&str>) {
-    fact.map_or(("missing", None), |it| (it.status(at(time)).name(), it.value_at(at(time))))
+    fact.map_or(("missing", None), |fact| (fact.status(at(time)).name(), fact.value_at(at(time))))
 }
 
 #[test]

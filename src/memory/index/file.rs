@@ -1,4 +1,7 @@
 //! The index's file: opening it, making it and throwing it away, among many processes.
+//!
+//! Whoever has the index open shares a lock on `index.lock`. Making the index and throwing it away
+//! take that lock alone.
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -8,20 +11,20 @@ use std::time::{Duration, Instant};
 
 use rusqlite::{Connection, OpenFlags};
 
-use super::{Index, IndexError, Indexed};
-use crate::failure::{Context, Failure, Outcome};
-use crate::files;
+use super::Index;
+use super::error::{IndexError, Indexed};
+use crate::files::{self, Context, FileError};
 use crate::memory::{Memory, turn};
 
-/// Raise it when the same banks would give other turns, masks or tokens.
-const REVISION: &str = "2";
+/// Raise this when the same banks would give other turns, masks or tokens.
+const REVISION: &str = "3";
 
 const TABLES: &str = "
     CREATE TABLE stamps (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
     CREATE TABLE sessions (
-        id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, project TEXT, stamp TEXT NOT NULL,
-        turns INTEGER NOT NULL, words INTEGER NOT NULL, first INTEGER NOT NULL, last INTEGER NOT NULL,
-        digest INTEGER NOT NULL, origin INTEGER);
+        id INTEGER PRIMARY KEY, agent TEXT NOT NULL, key TEXT NOT NULL, project TEXT,
+        stamp TEXT NOT NULL, turns INTEGER NOT NULL, words INTEGER NOT NULL, first INTEGER NOT NULL,
+        last INTEGER NOT NULL, digest INTEGER NOT NULL, origin INTEGER, UNIQUE (agent, key));
     CREATE INDEX sessions_by_project ON sessions (project, turns, words, first, last);
     CREATE TABLE turns (
         place INTEGER PRIMARY KEY, posting INTEGER NOT NULL, time INTEGER NOT NULL,
@@ -30,82 +33,97 @@ const TABLES: &str = "
     CREATE VIRTUAL TABLE tokens USING fts5 (text, content = '', detail = none, columnsize = 0, tokenize = 'ascii');
     INSERT INTO tokens (tokens, rank) VALUES ('hashsize', 8000000);";
 
-/// An index that another build made is made again.
+/// A positive number that differs for an index which another build made.
 fn version() -> i32 {
     (turn::hash(&[env!("CARGO_PKG_VERSION"), REVISION, TABLES]) >> 34) as i32 + 1
 }
 
-pub(super) fn path(memory: &Memory) -> Outcome<PathBuf> {
-    Ok(memory.cache()?.join("index.sqlite"))
+pub(super) fn path(memory: &Memory) -> PathBuf {
+    memory.cache.join("index.sqlite")
 }
 
-fn unusable(failure: Failure) -> IndexError {
-    IndexError::Unusable(failure.to_string())
+/// On NFS a shared lock needs a file that is open for reading, and an exclusive one for writing.
+fn create_private(path: &Path) -> Result<File, FileError> {
+    File::options()
+        .read(true)
+        .append(true)
+        .create(true)
+        .mode(0o600)
+        .open(path)
+        .context("write", path)
 }
 
-fn create_private(path: &Path) -> Outcome<File> {
-    File::options().append(true).create(true).mode(0o600).open(path).context("write", path)
+fn lock_file(memory: &Memory) -> Result<File, FileError> {
+    files::create_folder(&memory.cache)?;
+    create_private(&memory.cache.join("index.lock"))
 }
 
-fn lock_file(memory: &Memory) -> Outcome<File> {
-    let folder = memory.cache()?;
-    files::create_folder(&folder)?;
-    create_private(&folder.join("index.lock"))
-}
-
-/// Tries `attempt` until it gives something, or `lock_wait` runs out.
-fn retry<T>(lock_wait: Duration, mut attempt: impl FnMut() -> Indexed<Option<T>>) -> Indexed<T> {
+/// Tries `attempt` until it gives something, or `wait` has passed.
+fn retry<T>(wait: Duration, mut attempt: impl FnMut() -> Indexed<Option<T>>) -> Indexed<T> {
+    // Each process pauses for a time of its own, so that two do not keep meeting.
+    let pause = Duration::from_micros(1000 + u64::from(std::process::id() % 1000));
     let began = Instant::now();
     loop {
         match attempt()? {
             Some(done) => return Ok(done),
-            None if began.elapsed() >= lock_wait => return Err(IndexError::Busy),
-            None => std::thread::sleep(Duration::from_micros(
-                1000 + u64::from(std::process::id() % 1000),
-            )),
+            None if began.elapsed() >= wait => return Err(IndexError::Busy),
+            None => std::thread::sleep(pause),
         }
     }
 }
 
-/// `None` unless there is an index of this version.
-fn connect(path: &Path, lock_wait: Duration) -> Indexed<Option<Connection>> {
+/// Returns `None` unless there is an index of this version.
+fn connect(path: &Path, wait: Duration) -> Indexed<Option<Connection>> {
     if !path.exists() {
         return Ok(None);
     }
-    let db = Connection::open_with_flags(
-        path,
-        OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX,
-    )?;
-    db.busy_timeout(lock_wait)?;
+    let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    let db = Connection::open_with_flags(path, flags)?;
+    db.busy_timeout(wait)?;
     db.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -16000")?;
-    let held: i32 = db.pragma_query_value(None, "user_version", |row| row.get(0))?;
-    Ok((held == version()).then_some(db))
+    let found: i32 = db.pragma_query_value(None, "user_version", |row| row.get(0))?;
+    Ok((found == version()).then_some(db))
 }
 
-pub(super) fn open(memory: &Memory, lock_wait: Duration) -> Indexed<Index> {
-    let (path, lock) = (path(memory).map_err(unusable)?, lock_file(memory).map_err(unusable)?);
-    let connected = || match lock.try_lock_shared() {
-        Ok(()) => connect(&path, lock_wait),
-        Err(_) => Ok(None),
-    };
-    let db = retry(lock_wait, || {
-        if let Some(db) = connected()? {
+/// Replaces whatever is at `path` with an empty index.
+fn create(path: &Path) -> Indexed<()> {
+    wipe(path)?;
+    create_private(path)?;
+    let version = version();
+    Ok(Connection::open(path)?.execute_batch(&format!(
+        "PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL;
+         BEGIN; {TABLES} PRAGMA user_version = {version}; COMMIT"
+    ))?)
+}
+
+/// Whether an attempt to lock got the lock. Only another process's lock is worth waiting for.
+fn is_locked(attempt: Result<(), std::fs::TryLockError>) -> Indexed<bool> {
+    match attempt {
+        Ok(()) => Ok(true),
+        Err(std::fs::TryLockError::WouldBlock) => Ok(false),
+        Err(error) => Err(IndexError::Unusable(format!("it cannot be locked: {error}"))),
+    }
+}
+
+/// Opens the index, and first makes it if there is none of this version.
+pub(super) fn open(memory: &Memory, wait: Duration) -> Indexed<Index> {
+    let path = path(memory);
+    let lock = lock_file(memory)?;
+    let connect_shared =
+        || if is_locked(lock.try_lock_shared())? { connect(&path, wait) } else { Ok(None) };
+    let db = retry(wait, || {
+        if let Some(db) = connect_shared()? {
             return Ok(Some(db));
         }
         let _ = lock.unlock();
-        if lock.try_lock().is_err() {
+        if !is_locked(lock.try_lock())? {
             return Ok(None);
         }
-        if connect(&path, lock_wait)?.is_none() {
-            wipe(&path).and_then(|()| create_private(&path)).map_err(unusable)?;
-            let script = format!(
-                "PRAGMA journal_mode = WAL; BEGIN; {TABLES} PRAGMA user_version = {}; COMMIT",
-                version()
-            );
-            Connection::open(&path)?
-                .execute_batch(&format!("PRAGMA synchronous = OFF; {script}"))?;
+        // Another process may have made it while this one held no lock.
+        if connect(&path, wait)?.is_none() {
+            create(&path)?;
         }
-        connected()
+        connect_shared()
     })?;
     Ok(Index { db, _lock: Some(lock) })
 }
@@ -117,24 +135,25 @@ pub(super) fn in_memory() -> Indexed<Index> {
 }
 
 /// Throws the index away, once nobody has it open.
-pub(super) fn discard(memory: &Memory, lock_wait: Duration) -> Indexed<()> {
-    let lock = lock_file(memory).map_err(unusable)?;
-    retry(lock_wait, || Ok(lock.try_lock().ok()))?;
-    path(memory).and_then(|path| wipe(&path)).map_err(unusable)
+pub(super) fn discard(memory: &Memory, wait: Duration) -> Indexed<()> {
+    let lock = lock_file(memory)?;
+    retry(wait, || Ok(is_locked(lock.try_lock())?.then_some(())))?;
+    Ok(wipe(&path(memory))?)
 }
 
-/// Writes over the files before it removes them, since they may hold what is to be forgotten.
-fn wipe(path: &Path) -> Outcome {
-    ["", "-wal", "-shm", "-journal"]
-        .iter()
-        .try_for_each(|suffix| {
-            let mut path = PathBuf::from(path);
-            path.as_mut_os_string().push(suffix);
-            let _ = File::options().write(true).open(&path).and_then(|mut file| {
-                io::copy(&mut io::repeat(0).take(file.metadata()?.len()), &mut file)?;
-                file.sync_data()
-            });
-            files::remove(&path)
-        })
-        .map_err(Into::into)
+/// Writes over the index's files before it removes them, since they may hold what is to be forgotten.
+fn wipe(path: &Path) -> Result<(), FileError> {
+    let overwrite = |path: &Path| -> io::Result<()> {
+        let mut file = File::options().write(true).open(path)?;
+        io::copy(&mut io::repeat(0).take(file.metadata()?.len()), &mut file)?;
+        file.sync_data()
+    };
+    for suffix in ["", "-wal", "-shm", "-journal"] {
+        let mut path = PathBuf::from(path);
+        path.as_mut_os_string().push(suffix);
+        // Most of these do not exist, and one that cannot be overwritten must still go.
+        let _ = overwrite(&path);
+        files::remove(&path)?;
+    }
+    Ok(())
 }

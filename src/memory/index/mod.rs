@@ -1,79 +1,81 @@
 //! The search index: a SQLite file in the cache folder, and never a source of truth.
 //!
-//! `file` opens it and throws it away when it is damaged, `update` catches it up from the banks,
-//! and `read` answers from it. FTS5 holds which turns have a token; a [`Posting`] is its row id.
+//! `file` opens it, and throws it away when it is damaged. `catch_up` finds what the banks have
+//! that it lacks, `update` writes that, and `read` answers from it. FTS5 holds which turns have a
+//! token, under a row id that is a [`Posting`].
 
+mod catch_up;
+mod error;
 mod file;
 mod posting;
 mod read;
 mod update;
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::time::{Duration, Instant};
 
-use rusqlite::{Connection, ErrorCode};
+use rusqlite::Connection;
 
-use super::Memory;
-use crate::failure::{Failure, Outcome};
+use super::sessions::SessionId;
+use super::{Error, Memory, Result};
+use crate::bank;
+use error::IndexError;
+pub(crate) use error::Indexed;
 pub(crate) use posting::{Place, Posting};
 pub(crate) use read::{Entry, Pattern, Scope, Stored};
 
+/// How long a command waits for another process that is writing the index.
+const COMMAND_WAIT: Duration = Duration::from_secs(30);
+/// How long a hook does.
+const HOOK_WAIT: Duration = Duration::from_millis(30);
+/// How long a command waits for the others to close a damaged index, so that it can be replaced.
+const DISCARD_WAIT: Duration = Duration::from_secs(2);
+
 pub(crate) struct Index {
     db: Connection,
-    /// Shared while the file is open, so that nobody throws it away meanwhile.
+    /// A shared lock, held while the file is open, so that nobody throws it away meanwhile.
     _lock: Option<File>,
 }
 
-/// Why the index gave no answer.
-#[derive(Debug)]
-pub(crate) enum IndexError {
-    /// Another process has it for longer than this one may wait.
-    Busy,
-    /// It is damaged, or cannot be written.
-    Unusable(String),
-    /// The index is not the cause.
-    Other(Failure),
+/// Something that the asker should know of an answer.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Warning {
+    #[error("a conversation is left out: {0}")]
+    SessionLeftOut(Error),
+    #[error("some facts are left out: {0}")]
+    FactsLeftOut(Error),
+    #[error("{0}; it has been built again")]
+    IndexRebuilt(Error),
+    #[error("{0}; so each request reads all conversations, which is slow")]
+    IndexUnusable(Error),
 }
 
-pub(crate) type Indexed<T> = Result<T, IndexError>;
-
-impl From<rusqlite::Error> for IndexError {
-    fn from(error: rusqlite::Error) -> Self {
-        match error.sqlite_error_code() {
-            Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => Self::Busy,
-            _ => Self::Unusable(error.to_string()),
-        }
-    }
-}
-
-impl From<Failure> for IndexError {
-    fn from(failure: Failure) -> Self {
-        Self::Other(failure)
-    }
-}
-
-/// Is told how catching up goes.
+/// Is told how a request goes.
 pub(crate) trait Watcher {
-    /// So many sessions are read, and so many are still to read.
+    /// `done` conversations have been indexed, and `left` are still to do.
     fn progress(&self, _done: usize, _left: usize) {}
-    /// Why a session cannot be read.
-    fn left_out(&self, _why: Failure) {}
+
+    fn warn(&self, warning: Warning);
 }
 
-/// Nobody.
-impl Watcher for () {}
+/// The watcher of a hook, which has nobody to tell.
+pub(super) struct Logger;
 
-/// How long a command waits for another process that is building the index.
-const PATIENCE: Duration = Duration::from_secs(30);
+impl Watcher for Logger {
+    fn warn(&self, warning: Warning) {
+        log::warn!("{warning}");
+    }
+}
 
 impl Index {
     /// Answers from an index that has all that is committed. One that is damaged is built again,
-    /// and where none can be kept, one is built in memory.
-    pub(crate) fn query<T>(
+    /// and where none can be kept, one is built in memory. `watcher` is told of either.
+    pub(super) fn query<T>(
         memory: &Memory,
         watcher: &dyn Watcher,
         ask: impl Fn(&Self) -> Indexed<T>,
-    ) -> Outcome<T> {
+    ) -> Result<T> {
         let attempt = |index: Indexed<Self>| {
             let mut index = index?;
             index.catch_up(memory, None, watcher)?;
@@ -81,63 +83,77 @@ impl Index {
             let _snapshot = index.db.unchecked_transaction()?;
             ask(&index)
         };
-        let mut answer = attempt(file::open(memory, PATIENCE));
-        if matches!(answer, Err(IndexError::Unusable(_)))
-            && file::discard(memory, Duration::from_secs(2)).is_ok()
+        let mut answer = attempt(file::open(memory, COMMAND_WAIT));
+        if let Err(IndexError::Unusable(cause)) = &answer
+            && file::discard(memory, DISCARD_WAIT).is_ok()
         {
-            answer = attempt(file::open(memory, PATIENCE));
+            let damage = unusable(memory, cause);
+            answer = attempt(file::open(memory, COMMAND_WAIT));
+            if answer.is_ok() {
+                watcher.warn(Warning::IndexRebuilt(damage));
+            }
+        }
+        if let Err(IndexError::Unusable(cause)) = &answer {
+            watcher.warn(Warning::IndexUnusable(unusable(memory, cause)));
         }
         if matches!(answer, Err(IndexError::Unusable(_) | IndexError::Busy)) {
             answer = attempt(file::in_memory());
         }
-        answer.map_err(|error| error.worded(memory))
+        answer.map_err(|error| memory_error(memory, error))
     }
 
-    /// Answers from the index as it is, or not at all: for a hook, which may not wait.
-    pub(crate) fn try_query<T>(
+    /// Answers from the index as it is, or not at all. It is for a hook, which may not wait.
+    pub(super) fn try_query<T>(
         memory: &Memory,
         ask: impl FnOnce(&mut Self) -> Indexed<T>,
     ) -> Option<T> {
-        let answer =
-            file::open(memory, Duration::from_millis(30)).and_then(|mut index| ask(&mut index));
+        let answer = file::open(memory, HOOK_WAIT).and_then(|mut index| ask(&mut index));
         if let Err(IndexError::Unusable(_)) = answer {
             let _ = file::discard(memory, Duration::ZERO);
         }
-        answer.ok()
+        answer.inspect_err(|error| log::warn!("the search index: {error}")).ok()
     }
 
-    /// Catches the index up until `deadline`. It is only a cache, so a failure is nobody's concern.
-    pub(crate) fn refresh(memory: &Memory, deadline: Instant) {
-        Self::try_query(memory, |index| index.catch_up(memory, Some(deadline), &()));
+    /// Catches the index up until `deadline`. It is only a cache, so a failure is only logged.
+    pub(super) fn refresh(memory: &Memory, deadline: Instant) {
+        Self::try_query(memory, |index| index.catch_up(memory, Some(deadline), &Logger));
     }
 
     /// Whether an index of `memory` has been begun.
-    pub(crate) fn exists(memory: &Memory) -> bool {
-        file::path(memory).is_ok_and(|path| path.exists())
+    pub(super) fn exists(memory: &Memory) -> bool {
+        file::path(memory).exists()
     }
 
-    /// Takes these sessions out, and leaves none of their bytes in the file.
-    pub(super) fn purge(memory: &Memory, keys: &[String], lock_wait: Duration) -> Outcome {
-        if !memory.cache().is_ok_and(|it| it.exists()) {
+    /// Fails if no index can be kept. One that is merely damaged is thrown away, to be built again.
+    pub(super) fn check(memory: &Memory) -> Result {
+        let mut opened = file::open(memory, HOOK_WAIT);
+        if matches!(opened, Err(IndexError::Unusable(_))) {
+            opened = file::discard(memory, HOOK_WAIT).and_then(|()| file::open(memory, HOOK_WAIT));
+        }
+        match opened {
+            Err(IndexError::Unusable(cause)) => Err(unusable(memory, &cause)),
+            _ => Ok(()),
+        }
+    }
+
+    /// Takes these conversations out, and leaves none of their bytes in the file.
+    pub(super) fn purge(memory: &Memory, ids: &BTreeSet<SessionId>, wait: Duration) -> Result {
+        if !memory.cache.exists() {
             return Ok(());
         }
-        let purged = file::open(memory, lock_wait).and_then(|mut index| index.scrub(keys));
-        purged.or_else(|_| file::discard(memory, lock_wait)).map_err(|error| error.worded(memory))
+        let purged = file::open(memory, wait).and_then(|mut index| index.scrub(ids));
+        purged.or_else(|_| file::discard(memory, wait)).map_err(|error| memory_error(memory, error))
     }
 }
 
-impl IndexError {
-    fn worded(self, memory: &Memory) -> Failure {
-        match self {
-            Self::Busy => Failure::Busy,
-            Self::Unusable(why) => {
-                let path = file::path(memory).unwrap_or_default();
-                Failure::at(
-                    path.display(),
-                    format_args!("{why}; delete its folder, and it is built again"),
-                )
-            }
-            Self::Other(failure) => failure,
-        }
+fn unusable(memory: &Memory, cause: &str) -> Error {
+    Error::UnusableIndex { path: file::path(memory), cause: cause.into() }
+}
+
+fn memory_error(memory: &Memory, error: IndexError) -> Error {
+    match error {
+        IndexError::Busy => bank::Error::Busy.into(),
+        IndexError::Unusable(cause) => unusable(memory, &cause),
+        IndexError::Other(error) => error,
     }
 }

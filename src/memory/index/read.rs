@@ -5,15 +5,18 @@ use std::ops::Range;
 use foldhash::HashMap;
 use rusqlite::{Row, params};
 
-use super::{Index, Indexed, Place, Posting};
-use crate::failure::Failure;
-use crate::json::write::quoted;
+use super::Index;
+use super::error::Indexed;
+use super::posting::{Place, Posting};
+use crate::memory::sessions::{self, SessionId};
 use crate::memory::turn::Role;
 
-/// A session.
+/// A conversation, as the index has it.
 #[derive(Clone)]
 pub(crate) struct Entry {
+    /// Its number in the index.
     pub(crate) id: i64,
+    pub(crate) agent: String,
     pub(crate) key: String,
     pub(crate) project: Option<String>,
     pub(crate) turns: usize,
@@ -22,7 +25,13 @@ pub(crate) struct Entry {
     pub(crate) last: i64,
 }
 
-/// A turn.
+impl Entry {
+    fn session_id(&self) -> SessionId {
+        SessionId { agent: self.agent.clone(), key: self.key.clone() }
+    }
+}
+
+/// A turn, as the index has it.
 pub(crate) struct Stored {
     pub(crate) number: usize,
     pub(crate) time: i64,
@@ -30,7 +39,7 @@ pub(crate) struct Stored {
     pub(crate) text: String,
 }
 
-/// What ranking knows of a session.
+/// What ranking knows of a conversation.
 pub(crate) struct Extent {
     pub(crate) turns: usize,
     pub(crate) words: usize,
@@ -38,16 +47,17 @@ pub(crate) struct Extent {
     pub(crate) last: i64,
 }
 
-/// The sessions that a search looks at.
+/// The conversations that a search looks at.
 pub(crate) struct Scope {
-    /// `None` for all.
+    /// `None` stands for all projects.
     project: Option<String>,
+    /// By the number of each in the index.
     pub(crate) sessions: HashMap<i64, Extent>,
 }
 
 impl Scope {
     pub(crate) fn turns(&self) -> usize {
-        self.sessions.values().map(|it| it.turns).sum()
+        self.sessions.values().map(|extent| extent.turns).sum()
     }
 }
 
@@ -55,13 +65,14 @@ impl Scope {
 pub(crate) struct Pattern(String);
 
 impl Pattern {
-    /// All of these. A token has only letters and digits, so in quotes it is never syntax.
+    /// A turn must hold all of these. A token has only letters and digits, so in quotes it is never
+    /// taken for syntax.
     pub(crate) fn of(tokens: &[String]) -> Self {
         Self(tokens.iter().map(|token| format!("\"{token}\"")).collect::<Vec<_>>().join(" AND "))
     }
 
     fn joined<'a>(patterns: impl Iterator<Item = &'a Self>, operator: &str) -> Option<Self> {
-        let parts: Vec<_> = patterns.map(|it| format!("({})", it.0)).collect();
+        let parts: Vec<_> = patterns.map(|Self(pattern)| format!("({pattern})")).collect();
         (!parts.is_empty()).then(|| Self(parts.join(operator)))
     }
 
@@ -74,11 +85,11 @@ impl Pattern {
     }
 }
 
-fn count(row: &Row<'_>, at: usize) -> rusqlite::Result<usize> {
-    row.get::<_, i64>(at).map(|it| it.max(0) as usize)
+fn count(row: &Row<'_>, column: usize) -> rusqlite::Result<usize> {
+    row.get::<_, i64>(column).map(|count| count.max(0) as usize)
 }
 
-/// The condition on `sessions` for the project in the parameter 1.
+/// The SQL condition that keeps to `project`, which is bound as the first parameter.
 fn within(project: Option<&str>) -> &'static str {
     if project.is_some() { "project = ?1" } else { "?1 IS NULL" }
 }
@@ -86,7 +97,7 @@ fn within(project: Option<&str>) -> &'static str {
 impl Index {
     fn select(&self, condition: &str, parameters: impl rusqlite::Params) -> Indexed<Vec<Entry>> {
         let sql = format!(
-            "SELECT id, key, project, turns, first, last FROM sessions WHERE {condition} ORDER BY last DESC, id DESC"
+            "SELECT id, key, project, turns, first, last, agent FROM sessions WHERE {condition} ORDER BY last DESC, id DESC"
         );
         let entry = |row: &Row<'_>| {
             Ok(Entry {
@@ -96,12 +107,13 @@ impl Index {
                 turns: count(row, 3)?,
                 first: row.get(4)?,
                 last: row.get(5)?,
+                agent: row.get(6)?,
             })
         };
         Ok(self.db.prepare_cached(&sql)?.query_map(parameters, entry)?.collect::<Result<_, _>>()?)
     }
 
-    /// The sessions of a project, or all, the latest first.
+    /// The conversations of a project, or of all, the latest first.
     pub(crate) fn entries(&self, project: Option<&str>) -> Indexed<Vec<Entry>> {
         self.select(within(project), [project])
     }
@@ -112,30 +124,35 @@ impl Index {
             .ok_or_else(|| rusqlite::Error::QueryReturnedNoRows.into())
     }
 
-    pub(crate) fn id_of(&self, key: &str) -> Indexed<Option<i64>> {
-        Ok(self.select("key = ?1", [key])?.pop().map(|it| it.id))
+    /// The number of the conversation whose [`SessionId`] is written as `session`.
+    pub(crate) fn id_of(&self, session: &str) -> Indexed<Option<i64>> {
+        let (agent, key) = session.split_once(':').unwrap_or_default();
+        Ok(self.select("agent = ?1 AND key = ?2", [agent, key])?.pop().map(|entry| entry.id))
     }
 
-    /// The one session of `project`, or of any, that a person means by `prefix`.
-    pub(crate) fn named(&self, prefix: &str, project: Option<&str>) -> Indexed<Entry> {
-        let entries = self.entries(project)?;
-        let key =
-            crate::memory::sessions::choose(prefix, entries.iter().map(|it| it.key.as_str()))?;
-        let entry = entries.iter().find(|it| it.key == key).cloned();
-        entry.ok_or_else(|| Failure::at(quoted(prefix), "no such conversation").into())
+    /// The one conversation of `project`, or of any, that a person means by `typed`.
+    pub(crate) fn named(&self, typed: &str, project: Option<&str>) -> Indexed<Entry> {
+        let entries = self.entries(project)?.into_iter();
+        let by_id: HashMap<_, _> = entries.map(|entry| (entry.session_id(), entry)).collect();
+        Ok(by_id[sessions::choose(typed, by_id.keys())?].clone())
     }
 
-    /// The keys of the other sessions that copied turns from one of these.
-    pub(crate) fn forks_of(&self, keys: &[String]) -> Indexed<Vec<String>> {
-        let mut select = self.db.prepare("SELECT fork.key, origin.key FROM sessions fork JOIN sessions origin ON origin.id = fork.origin")?;
-        let pairs = select
-            .query_map([], |row| row.try_into())?
-            .collect::<Result<Vec<(String, String)>, _>>()?;
-        Ok(pairs
-            .into_iter()
-            .filter(|(fork, origin)| keys.contains(origin) && !keys.contains(fork))
-            .map(|it| it.0)
-            .collect())
+    /// The keys of the other conversations that copied turns from one of `originals`.
+    pub(crate) fn forks_of(&self, originals: &[SessionId]) -> Indexed<Vec<String>> {
+        let mut select = self.db.prepare(
+            "SELECT fork.agent, fork.key, origin.agent, origin.key
+             FROM sessions fork JOIN sessions origin ON origin.id = fork.origin ORDER BY fork.id",
+        )?;
+        let mut rows = select.query([])?;
+        let mut forks = Vec::new();
+        while let Some(row) = rows.next()? {
+            let fork = SessionId { agent: row.get(0)?, key: row.get(1)? };
+            let origin = SessionId { agent: row.get(2)?, key: row.get(3)? };
+            if originals.contains(&origin) && !originals.contains(&fork) {
+                forks.push(fork.key);
+            }
+        }
+        Ok(forks)
     }
 
     pub(crate) fn scope(&self, project: Option<&str>) -> Indexed<Scope> {
@@ -168,17 +185,20 @@ impl Index {
         let mut select = self.db.prepare_cached(
             "SELECT rowid FROM tokens WHERE tokens MATCH ?1 AND rowid BETWEEN ?2 AND ?3 ORDER BY rowid DESC",
         )?;
-        let rows = select.query_map(params![pattern.0, range.start(), range.end()], |row| {
-            row.get(0).map(Posting)
-        })?;
-        let is_wanted = |it: &Posting| scope.sessions.contains_key(&it.place().session());
-        Ok(rows
-            .filter(|row| row.as_ref().map_or(true, is_wanted))
-            .take(limit)
-            .collect::<Result<_, _>>()?)
+        let mut rows = select.query(params![pattern.0, range.start(), range.end()])?;
+        let mut postings = Vec::new();
+        while postings.len() < limit
+            && let Some(row) = rows.next()?
+        {
+            let posting = Posting(row.get(0)?);
+            if scope.sessions.contains_key(&posting.place().session()) {
+                postings.push(posting);
+            }
+        }
+        Ok(postings)
     }
 
-    /// Gives `each` the turns of a session that have these numbers, while it returns `true`.
+    /// Gives `each` the turns of a conversation that have these numbers, while it returns `true`.
     pub(crate) fn each_turn(
         &self,
         session: i64,
@@ -188,36 +208,40 @@ impl Index {
         let mut select = self.db.prepare_cached(
             "SELECT posting, time, text FROM turns WHERE place >= ?1 AND place < ?2",
         )?;
-        let mut rows =
-            select.query([numbers.start, numbers.end].map(|it| Place::new(session, it).0))?;
+        let mut rows = select
+            .query([numbers.start, numbers.end].map(|number| Place::new(session, number).0))?;
         while let Some(row) = rows.next()? {
             let posting = Posting(row.get(0)?);
-            if !each(Stored {
-                number: posting.place().turn(),
-                time: row.get(1)?,
-                role: posting.role(),
-                text: row.get(2)?,
-            }) {
+            let number = posting.place().turn();
+            let turn =
+                Stored { number, time: row.get(1)?, role: posting.role(), text: row.get(2)? };
+            if !each(turn) {
                 break;
             }
         }
         Ok(())
     }
 
-    pub(crate) fn turn(&self, place: Place) -> Indexed<Option<Stored>> {
+    /// The first of a conversation's turns that has one of these numbers and `is_wanted`.
+    fn find_turn(
+        &self,
+        session: i64,
+        numbers: Range<usize>,
+        is_wanted: impl Fn(&Stored) -> bool,
+    ) -> Indexed<Option<Stored>> {
         let mut found = None;
-        self.each_turn(place.session(), place.turn()..place.turn() + 1, |turn| {
-            found.replace(turn).is_some()
+        self.each_turn(session, numbers, |turn| {
+            found = Some(turn).filter(&is_wanted);
+            found.is_none()
         })?;
         Ok(found)
     }
 
+    pub(crate) fn turn(&self, place: Place) -> Indexed<Option<Stored>> {
+        self.find_turn(place.session(), place.turn()..place.turn() + 1, |_| true)
+    }
+
     pub(crate) fn first_prompt(&self, session: i64) -> Indexed<Option<Stored>> {
-        let mut found = None;
-        self.each_turn(session, 0..usize::MAX, |turn| {
-            found = Some(turn).filter(|it| it.role == Role::User);
-            found.is_none()
-        })?;
-        Ok(found)
+        self.find_turn(session, 0..usize::MAX, |turn| turn.role == Role::User)
     }
 }

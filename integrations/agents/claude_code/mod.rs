@@ -1,0 +1,64 @@
+//! Claude Code.
+//!
+//! Its conversations have two readers: the `transcripts` that it keeps itself, and the `recording`
+//! of raw requests that an install turns on. `blocks` reads the content of a message for both.
+//! `setup` lists what an install changes, and `hooks` reads what a hook is given.
+
+mod blocks;
+mod folders;
+mod hooks;
+mod recording;
+mod setup;
+mod transcripts;
+
+use crate::json::Node;
+use crate::memory::agent::{Agent, HookEvent};
+use crate::memory::env::Env;
+use crate::memory::install::edit::Edit;
+use crate::memory::install::hook_line::HookLine;
+use crate::memory::reader::Reader;
+use recording::RawApiBodies;
+pub(super) use recording::schema as recording_schema;
+use transcripts::Transcripts;
+
+pub(super) struct ClaudeCode;
+
+impl Agent for ClaudeCode {
+    fn id(&self) -> &'static str {
+        "claude-code"
+    }
+
+    fn name(&self) -> &'static str {
+        "Claude Code"
+    }
+
+    fn readers(&self) -> &'static [&'static dyn Reader] {
+        &[&Transcripts, &RawApiBodies]
+    }
+
+    fn default_reader(&self) -> &'static dyn Reader {
+        &RawApiBodies
+    }
+
+    fn setup(&self, env: &Env, line: &HookLine) -> Vec<Edit> {
+        setup::edits(self.id(), env, line)
+    }
+
+    fn hook_event(&self, input: Node<'_>, env: &Env) -> Option<HookEvent> {
+        hooks::event(input, env)
+    }
+
+    /// Whatever a hook prints reaches the model as it is.
+    fn reply(&self, _event: &HookEvent, context: &str) -> String {
+        context.into()
+    }
+
+    /// The client replaces a longer text with the path of a file.
+    fn context_limit(&self) -> usize {
+        10_000
+    }
+
+    fn project_variable(&self) -> Option<&'static str> {
+        Some("CLAUDE_PROJECT_DIR")
+    }
+}

@@ -1,0 +1,109 @@
+//! What happened in one stored line of a transcript.
+
+use crate::integrations::agents::claude_code::blocks::{self, Speaker};
+use crate::json::{Node, Tape};
+use crate::memory::event::{Event, EventBody};
+use crate::memory::turn::{self, Dedup, Role};
+
+pub(super) fn of_line(line: Node<'_>, out: &mut Vec<Event>) {
+    let of_subagent = is_set(line, "isSidechain");
+    let content = line.at("/message/content");
+    let bodies = match line.text_of("type") {
+        _ if is_set(line, "isCompactSummary") || is_set(line, "isApiErrorMessage") => None,
+        Some("assistant") if !is_set(line, "isMeta") => {
+            content.map(|content| blocks::read(content, Speaker::Assistant))
+        }
+        // A subagent's prompt was said in the call that started it.
+        Some("user") if of_subagent => {
+            content.map(|content| blocks::read(content, Speaker::Client))
+        }
+        Some("user") => content.map(|content| of_user_line(line, content)),
+        Some("attachment") if !of_subagent => of_queued_command(line),
+        Some("queue-operation") if !of_subagent => of_queue_operation(line).map(|body| vec![body]),
+        _ => None,
+    };
+    let timestamp = line.text_of("timestamp");
+    let mark =
+        turn::hash(&[line.text_of("uuid").unwrap_or_default(), timestamp.unwrap_or_default()]);
+    let time = turn::time_of(timestamp);
+    for body in bodies.unwrap_or_default() {
+        out.push(Event { time, dedup: Dedup::Marked(mark), of_subagent, body });
+    }
+}
+
+fn is_set(line: Node<'_>, flag: &str) -> bool {
+    line.get(flag).and_then(Node::as_bool) == Some(true)
+}
+
+fn of_user_line(line: Node<'_>, content: Node<'_>) -> Vec<EventBody> {
+    let is_command = content.as_str().and_then(blocks::typed_command).is_some();
+    let is_clients =
+        line.text_of("rowSource") == Some("local") || line.get("toolUseResult").is_some();
+    let speaker = match line.text_of("promptSource") {
+        _ if is_set(line, "isMeta") => Speaker::Client,
+        Some("system") => Speaker::Client,
+        Some("typed") => Speaker::Person,
+        None if is_clients && !is_command => Speaker::Client,
+        _ => Speaker::Unmarked,
+    };
+    let mut bodies = blocks::read(content, speaker);
+    if speaker == Speaker::Client {
+        bodies.extend(typed_texts(content).into_iter().map(EventBody::Injected));
+    }
+    bodies
+}
+
+/// Newer clients note in an attachment the prompt that they slip to the model while it works.
+fn of_queued_command(line: Node<'_>) -> Option<Vec<EventBody>> {
+    let attachment = line.get("attachment")?;
+    if attachment.text_of("type") != Some("queued_command") {
+        return None;
+    }
+    let prompt = attachment.get("prompt")?;
+    if is_set(line, "isMeta") || is_set(attachment, "isMeta") {
+        return Some(typed_texts(prompt).into_iter().map(EventBody::Injected).collect());
+    }
+    Some(blocks::read(prompt, Speaker::Unmarked))
+}
+
+fn of_queue_operation(line: Node<'_>) -> Option<EventBody> {
+    let mut texts = line.get("content").map(typed_texts).unwrap_or_default();
+    match line.text_of("operation")? {
+        "enqueue" => {
+            texts.retain(|text| !is_task_notice(text) && !is_command_to_client(text));
+            Some(EventBody::Enqueued(texts))
+        }
+        // `dequeue` starts a turn with the entry, and `remove` slips it into the running one.
+        "dequeue" | "remove" => Some(EventBody::Dequeued),
+        "popAll" => Some(EventBody::Withdrawn(texts.concat())),
+        _ => None,
+    }
+}
+
+/// The texts in `content` that would be turns, if a person had typed them.
+fn typed_texts(content: Node<'_>) -> Vec<String> {
+    let is_result = |block: Node<'_>| block.get("tool_use_id").is_some();
+    if content.children().any(is_result) {
+        return Vec::new();
+    }
+    let texts =
+        blocks::read(content, Speaker::Unmarked).into_iter().filter_map(|body| match body {
+            EventBody::Text { role: Role::User, text } => Some(text),
+            _ => None,
+        });
+    texts.collect()
+}
+
+/// Older clients queue the news of a background task as a JSON object.
+fn is_task_notice(text: &str) -> bool {
+    text.starts_with('{')
+        && Tape::of(text.as_bytes()).is_ok_and(|tape| tape.root().get("task_id").is_some())
+}
+
+/// Whether `text` is a command such as `/clear`, which the model never sees. One of the user's own
+/// commands looks the same, but becomes a turn when it is delivered.
+fn is_command_to_client(text: &str) -> bool {
+    let is_name =
+        |name: &str| name.chars().all(|char| char.is_ascii_alphanumeric() || "-_:".contains(char));
+    text.starts_with("/compact ") || text.strip_prefix('/').is_some_and(is_name)
+}

@@ -1,0 +1,132 @@
+//! Which conversations a folder of transcripts has, and which files each has.
+//!
+//! ```text
+//! PROJECT/SESSION.jsonl                      the conversation
+//! PROJECT/SESSION/subagents/agent-ID.jsonl   a subagent's
+//! PROJECT/agent-ID.jsonl                     the same, from an older client
+//! PROJECT/SESSION/tool-results/NAME          output that was too long for the model
+//! ```
+
+use std::collections::BTreeMap;
+use std::fs::{self, Metadata};
+use std::io;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use walkdir::{DirEntry, WalkDir};
+
+use super::lines::{self, TranscriptLines};
+use crate::files::{Context, FileError};
+use crate::memory::follow::LineFormat;
+use crate::memory::reader::{SavedOutputFile, SessionRef};
+
+const SUBAGENTS: &str = "subagents";
+const SAVED_OUTPUTS: &str = "tool-results";
+/// The folder may be one project, hold projects, or hold a folder of them.
+const DEEPEST_PROJECT: usize = 2;
+/// Subagents may have folders of their own, but nothing lies deeper than this.
+const DEEPEST_FILE: usize = 7;
+
+/// What a file is to its conversation, in the order in which the files are read.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Purpose {
+    Own,
+    Subagent,
+    /// It has its path from the conversation's folder.
+    SavedOutput(String),
+}
+
+struct Found {
+    purpose: Purpose,
+    path: PathBuf,
+    metadata: Metadata,
+}
+
+/// The conversations in `folder`, which holds projects or is one.
+pub(super) fn list(folder: &Path) -> Result<Vec<SessionRef>, FileError> {
+    match fs::read_dir(folder) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
+        opened => opened.context("read", folder)?,
+    };
+    let walk = WalkDir::new(folder).min_depth(1).max_depth(DEEPEST_FILE).follow_links(true);
+    let mut by_session = BTreeMap::<String, Vec<Found>>::new();
+    for entry in walk.into_iter().filter_entry(is_worth_visiting).flatten() {
+        if entry.file_type().is_file()
+            && let Some((session, purpose)) = classify(&entry)
+            && let Ok(metadata) = entry.path().metadata()
+        {
+            by_session.entry(session).or_default().push(Found {
+                purpose,
+                path: entry.into_path(),
+                metadata,
+            });
+        }
+    }
+    let sessions = by_session.into_iter().map(|(id, files)| session_ref(id, files));
+    // The client saves long output even of a conversation that it was told not to save.
+    Ok(sessions.filter(|session| !session.files.is_empty()).collect())
+}
+
+/// The outermost folder of a conversation's subagents or outputs that `entry` is, or lies in.
+fn side_folder(entry: &DirEntry) -> Option<&Path> {
+    let below_root = entry.path().ancestors().take(entry.depth());
+    below_root
+        .filter(|folder| folder.ends_with(SUBAGENTS) || folder.ends_with(SAVED_OUTPUTS))
+        .last()
+}
+
+fn is_worth_visiting(entry: &DirEntry) -> bool {
+    let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
+    let may_hold_files = || entry.depth() <= DEEPEST_PROJECT || side_folder(entry).is_some();
+    !is_hidden && (!entry.file_type().is_dir() || may_hold_files())
+}
+
+/// The id of the conversation that a file belongs to, and what the file is to it.
+fn classify(file: &DirEntry) -> Option<(String, Purpose)> {
+    let stem = file.file_name().to_str()?.strip_suffix(".jsonl");
+    if let Some(side_folder) = side_folder(file) {
+        let session_folder = side_folder.parent()?;
+        let session = session_folder.file_name()?.to_str()?.into();
+        let name = file.path().strip_prefix(session_folder).ok()?;
+        if name.iter().any(|folder| folder == SAVED_OUTPUTS) {
+            // A link could lead to any file of the user's, and the client makes none.
+            return (!file.path_is_symlink())
+                .then_some((session, Purpose::SavedOutput(name.to_str()?.into())));
+        }
+        return stem.map(|_| (session, Purpose::Subagent));
+    }
+    let stem = stem?;
+    if stem.starts_with("agent-") {
+        let mut lines = lines::of_file(file.path());
+        if let Some(session) =
+            lines.find_map(|line| line.root().text_of("sessionId").map(String::from))
+        {
+            return Some((session, Purpose::Subagent));
+        }
+    }
+    Some((stem.into(), Purpose::Own))
+}
+
+fn session_ref(id: String, mut files: Vec<Found>) -> SessionRef {
+    files.sort_by(|a, b| a.purpose.cmp(&b.purpose).then_with(|| a.path.cmp(&b.path)));
+    let mut session = SessionRef { id, ..SessionRef::default() };
+    // With the revision in the stamp, files that were read when less was kept count as changed.
+    let mut stamp = crc32fast::Hasher::new_with_initial(TranscriptLines.revision());
+    for Found { purpose, path, metadata } in files {
+        for number in
+            [metadata.len() as i64, metadata.ino() as i64, metadata.mtime(), metadata.mtime_nsec()]
+        {
+            stamp.update(&number.to_le_bytes());
+        }
+        session.bytes += metadata.len();
+        session.modified = session.modified.max(metadata.modified().ok());
+        match purpose {
+            Purpose::Own | Purpose::Subagent => session.files.push(path),
+            Purpose::SavedOutput(name) => {
+                session.saved_outputs.push(SavedOutputFile { name, path })
+            }
+        }
+    }
+    session.stamp = stamp.finalize();
+    session
+}

@@ -1,0 +1,14 @@
+//! The coding agents. To add one, give it a folder here and a line in [`AGENTS`].
+
+mod claude_code;
+
+use crate::bank::{self, Input, StoredSchema};
+use crate::memory::agent::Agents;
+
+pub(crate) const AGENTS: Agents = &[&claude_code::ClaudeCode];
+
+/// The schema of an input. The Python package kept none, but all that it stored were recordings of
+/// Claude Code.
+pub(crate) fn schema_of(input: &Input) -> bank::Result<StoredSchema> {
+    Ok(input.layout()?.unwrap_or_else(|| claude_code::recording_schema().clone()))
+}

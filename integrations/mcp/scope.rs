@@ -1,0 +1,103 @@
+//! Whose memory is served, and what every call does before and after its own work.
+
+use std::cell::RefCell;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use rmcp::model::CallToolResult;
+
+use super::render;
+use crate::bank::LockWait;
+use crate::memory::agent::Agents;
+use crate::memory::env::Env;
+use crate::memory::facts::Ledger;
+use crate::memory::ignore::IgnoredFolders;
+use crate::memory::index::{Warning, Watcher};
+use crate::memory::{self, Memory};
+
+/// A client gives up on a call after about a minute, so a lock is waited for well under that.
+const LOCK_WAIT: Duration = Duration::from_secs(20);
+
+/// It comes from the process, and never from a tool's arguments.
+pub(crate) struct McpScope {
+    pub(crate) env: Env,
+    pub(crate) agents: Agents,
+    /// The folder that the agent works in, and its project.
+    pub(crate) folder: PathBuf,
+    pub(crate) project: String,
+    pub(crate) owner: String,
+    pub(crate) crosses_projects: bool,
+    /// Words an error for a model, with what it can do.
+    pub(crate) word_error: fn(&memory::Error) -> String,
+    pub(crate) word_warning: fn(&Warning) -> String,
+}
+
+/// Why a call has no answer.
+pub(super) enum CallError {
+    Argument { name: &'static str, why: String },
+    Memory(memory::Error),
+}
+
+impl From<memory::Error> for CallError {
+    fn from(error: memory::Error) -> Self {
+        Self::Memory(error)
+    }
+}
+
+/// One call of a tool.
+pub(super) struct Call<'s> {
+    pub(super) scope: &'s McpScope,
+    pub(super) memory: Memory,
+    warnings: RefCell<Vec<String>>,
+}
+
+impl Call<'_> {
+    /// The project that conversations are looked for in, or `None` for all.
+    pub(super) fn searched_project(&self) -> Option<String> {
+        (!self.scope.crosses_projects).then(|| self.scope.project.clone())
+    }
+
+    pub(super) fn facts(&self) -> memory::Result<Ledger> {
+        self.memory.facts(&self.scope.owner, Some(&self.scope.project))
+    }
+}
+
+impl Watcher for Call<'_> {
+    fn warn(&self, warning: Warning) {
+        self.warnings.borrow_mut().push((self.scope.word_warning)(&warning));
+    }
+}
+
+pub(super) fn lock_wait() -> LockWait<'static> {
+    LockWait::Until(Instant::now() + LOCK_WAIT)
+}
+
+impl McpScope {
+    /// Opens the memory, lets `work` answer from it, and gives the answer or the refusal its frame.
+    pub(super) fn answer(
+        &self,
+        work: impl FnOnce(&Call<'_>) -> Result<String, CallError>,
+    ) -> CallToolResult {
+        let ignored = IgnoredFolders::of(&self.env.memory_home());
+        if self.env.is_switched_off() || ignored.covers(&self.folder, &self.env) {
+            return render::refusal(
+                "the user has turned the memory off for this conversation; go on without it",
+            );
+        }
+        let run = || {
+            let memory = Memory::open(&self.env, self.agents, lock_wait())?;
+            let call = Call { scope: self, memory, warnings: RefCell::default() };
+            let text = work(&call)?;
+            Ok(render::answer(&call.warnings.into_inner(), &text))
+        };
+        match catch_unwind(AssertUnwindSafe(run)) {
+            Ok(Ok(answer)) => answer,
+            Ok(Err(CallError::Argument { name, why })) => {
+                render::refusal(&format!("{name}: {why}"))
+            }
+            Ok(Err(CallError::Memory(error))) => render::refusal(&(self.word_error)(&error)),
+            Err(_) => render::refusal("the call stopped on a fault of its own; try another"),
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! A bank of typed events. Each scope, such as one owner's facts in one project, is one input.
+
+use std::marker::PhantomData;
+use std::path::Path;
+
+use super::{Bank, Error, Input, LockWait, OnRefusal, Result, StoredSchema, Writer};
+use crate::convert::batches::listed;
+use crate::json::Node;
+
+/// An event of a [`Journal`].
+pub(crate) trait JournalRecord: Sized {
+    /// The schema of [`JournalRecord::to_json`]. It can never change.
+    fn schema() -> &'static StoredSchema;
+
+    /// Returns `None` for a value that is no such event, which counts as damage.
+    fn from_json(value: Node<'_>) -> Option<Self>;
+
+    fn to_json(&self) -> String;
+}
+
+pub(crate) struct Journal<R> {
+    bank: Bank,
+    record: PhantomData<fn() -> R>,
+}
+
+impl<R: JournalRecord> Journal<R> {
+    /// The journal in the bank at `root`, which need not exist yet.
+    pub(crate) fn open(root: &Path) -> Result<Self> {
+        Ok(Self { bank: Bank::open(root)?, record: PhantomData })
+    }
+
+    /// The scopes that have events.
+    pub(crate) fn scopes(&self) -> Result<Vec<String>> {
+        self.bank.names()
+    }
+
+    /// A text that differs after each append to `scope`, at the cost of one `stat`.
+    pub(crate) fn stamp(&self, scope: &str) -> String {
+        self.bank.stamp_of(scope)
+    }
+
+    /// The events of `scope`, in the order written. It takes no lock.
+    pub(crate) fn read(&self, scope: &str) -> Result<Vec<R>> {
+        events_of(&self.bank.listed(scope)?)
+    }
+
+    /// Gives `decide` the events of `scope`, and appends the event that it returns, if any. No
+    /// other writer comes between the two, so a rule that `decide` checks holds for good.
+    ///
+    /// `decide` is called twice. The first call is without the lock, so that a refusal neither
+    /// waits for another writer nor creates a bank.
+    pub(crate) fn append<E: From<Error>>(
+        &self,
+        scope: &str,
+        wait: LockWait<'_>,
+        mut decide: impl FnMut(Vec<R>) -> std::result::Result<Option<R>, E>,
+    ) -> std::result::Result<(), E> {
+        decide(self.read(scope)?)?;
+        let mut writer = Writer::lock(&self.bank.root, wait)?;
+        let mut input = writer.open_input(scope)?;
+        if let Some(event) = decide(events_of(&input)?)? {
+            let mut values = listed::<_, Error>([event.to_json()]);
+            writer.store(&mut input, R::schema(), &mut values, OnRefusal::STORE_NOTHING)?;
+        }
+        Ok(())
+    }
+
+    /// Deletes `scopes` for good, if `is_due` still holds once the bank is locked.
+    pub(crate) fn remove(
+        &self,
+        scopes: &[String],
+        wait: LockWait<'_>,
+        is_due: impl Fn() -> bool,
+    ) -> Result {
+        let mut writer = Writer::lock(&self.bank.root, wait)?;
+        if is_due() { writer.remove(scopes.into(), Vec::new()) } else { Ok(()) }
+    }
+}
+
+fn events_of<R: JournalRecord>(input: &Input) -> Result<Vec<R>> {
+    let mut events = Vec::new();
+    if !input.exists() {
+        return Ok(events);
+    }
+    input.check()?;
+    input.each_value(R::schema(), 0..u64::MAX, |position, value| {
+        let damage = || Error::damaged(&input.folder, format_args!("value {position} is no event"));
+        events.push(R::from_json(value).ok_or_else(damage)?);
+        Ok(true)
+    })?;
+    Ok(events)
+}

@@ -1,0 +1,150 @@
+//! What may be typed. The comments here are the text of `--help` and of the manual page.
+
+use std::path::PathBuf;
+
+use clap::{Parser, Subcommand};
+
+use super::bank_requests::BankRequestArgs;
+use super::choices::{AgentChoice, InputKind};
+use super::completions::CompletionsArgs;
+use super::export::ExportArgs;
+use super::fact::FactArgs;
+use super::forget::ForgetArgs;
+use super::ignore::IgnoreArgs;
+use super::import::ImportArgs;
+use super::mcp::McpArgs;
+use super::rebuild::RebuildArgs;
+use super::requests::RequestsArgs;
+use super::search::SearchArgs;
+use super::sessions::SessionsArgs;
+use super::show::ShowArgs;
+use super::source::JsonOptions;
+use super::status::StatusArgs;
+use super::table_input::TableInputArgs;
+use super::verify::VerifyArgs;
+
+const EXAMPLES: &str = "\
+Examples:
+  living-memory --install=claude-code
+      Give Claude Code a memory
+  living-memory search how did we fix that timeout
+      Find it in this project's conversations
+  living-memory export events.jsonl events.db
+      Turn any JSON into SQLite tables
+  living-memory --schema=orders.schema.json orders.jsonl -
+      Print the tables of a file
+  cat orders.jsonl | living-memory --schema=orders.schema.json - -
+      The same, from standard input
+  living-memory orders.jsonl
+      Store what is new in the bank orders.mtsv
+  living-memory --filter=orders --values=0-9 orders.jsonl
+      Print the records of the first ten values in that bank
+
+Environment:
+  LIVING_MEMORY=off        Keep one run of an agent out of the memory
+  LIVING_MEMORY_HOME=DIR   Where the memory is kept
+  LIVING_MEMORY_LOG=debug  Log to standard error, or to the file in LIVING_MEMORY_LOG_FILE
+
+Exit status: 0 on success, 1 for refused input or a failure to read or write, 2 for a usage error.
+As a hook it never exits with 2, which would block the prompt.";
+
+/// Memory for AI systems, kept as plain tables, and JSON turned into such tables
+#[derive(Parser)]
+#[command(name = "living-memory", version, after_help = EXAMPLES, max_term_width = 100)]
+#[command(args_conflicts_with_subcommands = true, disable_help_subcommand = true)]
+#[command(arg_required_else_help = true, args_override_self = true)]
+pub(super) struct Args {
+    #[command(subcommand)]
+    pub(super) command: Option<Command>,
+
+    #[command(flatten)]
+    pub(super) plain: Plain,
+
+    /// Show no progress, and no line on what was added
+    #[arg(short, long, global = true)]
+    pub(super) quiet: bool,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Plain {
+    /// A .jsonl, .ndjson or .json file, gzipped or not; a folder of conversations; - for standard input
+    pub(super) input: Option<PathBuf>,
+
+    /// A bank, or - for standard output [default: INPUT with the extension .mtsv]
+    #[arg(value_name = "OUTPUT")]
+    pub(super) destination: Option<PathBuf>,
+
+    /// OUTPUT, as an option
+    #[arg(short, long)]
+    pub(super) output: Option<PathBuf>,
+
+    /// How to read INPUT [default: by its extension]
+    #[arg(short, long, value_name = "READER")]
+    pub(super) from: Option<InputKind>,
+
+    #[command(flatten)]
+    pub(super) json: JsonOptions,
+
+    /// Keep a recording's body files once they are stored
+    #[arg(short, long)]
+    pub(super) keep_files: bool,
+
+    /// Give an agent a memory: add hooks and an MCP server to its settings
+    #[arg(long, value_name = "AGENT", group = "request", help_heading = "Agents")]
+    pub(super) install: Option<AgentChoice>,
+
+    /// Take out what --install added, and keep the memory
+    #[arg(long, value_name = "AGENT", group = "request", help_heading = "Agents")]
+    pub(super) uninstall: Option<AgentChoice>,
+
+    /// Install or uninstall without asking
+    #[arg(short, long, help_heading = "Agents")]
+    pub(super) yes: bool,
+
+    /// As a hook: store what is new, read the hook's input, and print context for the model
+    #[arg(long, value_name = "AGENT", group = "request", help_heading = "Agents")]
+    pub(super) add_context: Option<AgentChoice>,
+
+    /// As a hook that nobody waits for: read the hook's input, and store all that is new
+    #[arg(long, value_name = "AGENT", group = "request", help_heading = "Agents")]
+    pub(super) hook: Option<AgentChoice>,
+
+    #[command(flatten)]
+    pub(super) bank_request: BankRequestArgs,
+}
+
+#[derive(Subcommand)]
+pub(super) enum Command {
+    /// Find the best turns of earlier conversations, and facts
+    Search(SearchArgs),
+    /// Print a conversation
+    Show(ShowArgs),
+    /// List the conversations of a project, the latest first
+    Sessions(SessionsArgs),
+    /// Record, correct and read facts
+    Fact(FactArgs),
+    /// Delete a conversation, or all of a project, for good
+    Forget(ForgetArgs),
+    /// Keep the conversations of a folder out of the memory, or list such folders
+    Ignore(IgnoreArgs),
+    /// Store Claude Code's own transcripts in the memory
+    Import(ImportArgs),
+    /// Say whether memory is being kept; exit 1 if something needs doing
+    Status(StatusArgs),
+    /// Print each recorded request of a conversation, whole, as JSON Lines
+    Requests(RequestsArgs),
+    /// Serve the memory to a model, over MCP on standard input and output
+    Mcp(McpArgs),
+    /// Write JSON or a bank as SQLite tables or CSV files
+    Export(ExportArgs),
+    /// Print the schema that would be used, inferred if need be
+    Schema(TableInputArgs),
+    /// Print an input's values as JSON Lines, exactly as they were stored
+    Rebuild(RebuildArgs),
+    /// Check a bank's structure, counts and checksums
+    Verify(VerifyArgs),
+    /// Print the completions for a shell
+    Completions(CompletionsArgs),
+    /// Print the manual page
+    Man,
+}

@@ -1,0 +1,81 @@
+//! `forget`: deletes a conversation, or all of a project.
+
+use std::path::{Path, PathBuf};
+
+use super::console::{self, Progress};
+use super::error::Result;
+use super::plural::counted;
+use super::scope::open_memory;
+use super::store::lock_wait;
+use crate::integrations::agents::AGENTS;
+use crate::memory::Memory;
+use crate::memory::forget::Forgetting;
+
+#[derive(clap::Args)]
+pub(super) struct ForgetArgs {
+    /// The conversation's id, or a start of it that no other has
+    #[arg(required_unless_present = "project", conflicts_with = "project")]
+    session: Option<String>,
+    /// All the conversations and facts of this project
+    #[arg(long, value_name = "DIR")]
+    project: Option<PathBuf>,
+    /// Do not ask first
+    #[arg(short, long)]
+    yes: bool,
+    /// One JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+pub(super) fn run(args: &ForgetArgs) -> Result {
+    let memory = open_memory()?;
+    let (forgetting, description) = plan(&memory, args)?;
+    let mut forks = Vec::new();
+    if !forgetting.is_empty() {
+        if !args.yes && !console::ask(&format!("Delete {description} for good?"))? {
+            return console::print("Nothing was changed.");
+        }
+        forks = lock_wait(&memory.home_or_usual(), |wait| {
+            memory.forget(&forgetting, wait, &Progress::of_indexing())
+        })?;
+    }
+
+    let agents: Vec<_> = AGENTS.iter().map(|agent| format!("{}'s", agent.name())).collect();
+    let may_remain = format!(
+        "{} own transcripts, your backups, and what other conversations quoted",
+        agents.join(" or ")
+    );
+    if args.json {
+        let keys: Vec<_> = forgetting.sessions.iter().map(|id| &id.key).collect();
+        return console::print_json(&serde_json::json!({
+            "sessions": keys,
+            "facts": !forgetting.facts.is_empty(),
+            "forks": forks,
+            "may_remain": may_remain,
+        }));
+    }
+    if forgetting.is_empty() {
+        return console::print(format_args!("Nothing was forgotten: there are {description}."));
+    }
+    console::print(format_args!("Forgot {description}."))?;
+    for fork in forks {
+        console::print(format_args!(
+            "The fork {fork} has a copy of its beginning; forget that one too to be rid of it."
+        ))?;
+    }
+    console::print(format_args!("These may still hold the text: {may_remain}."))
+}
+
+/// What is to go, and the same in words.
+fn plan(memory: &Memory, args: &ForgetArgs) -> Result<(Forgetting, String)> {
+    if let Some(session) = &args.session {
+        let forgetting = memory.plan_to_forget_session(session)?;
+        let description = format!("the conversation {}", forgetting.sessions[0].key);
+        return Ok((forgetting, description));
+    }
+    let (project, forgetting) =
+        memory.plan_to_forget_project(args.project.as_deref().unwrap_or(Path::new(".")))?;
+    let conversations = counted(forgetting.sessions.len() as u64, "conversation");
+    let facts = if forgetting.facts.is_empty() { "" } else { " and all facts" };
+    Ok((forgetting, format!("{conversations}{facts} of {project}")))
+}

@@ -1,0 +1,108 @@
+//! The command as an agent's hook: `--add-context`, `--hook`, and the bare program.
+
+use std::io::{self, IsTerminal};
+use std::time::Instant;
+
+use super::advice::Advice;
+use super::console;
+use super::error::Result;
+use super::store::lock_wait;
+use crate::integrations::agents::AGENTS;
+use crate::json::Tape;
+use crate::memory::agent::{Agent, HookKind};
+use crate::memory::env::Env;
+use crate::memory::hook::{Hook, read_input};
+use crate::memory::install::hook_line::HookLine;
+use crate::memory::{self, status};
+
+#[derive(Clone, Copy)]
+pub(super) enum HookMode {
+    /// A person waits: store what there is time for, and print context.
+    AddContext,
+    /// Nobody waits: store everything.
+    Store,
+}
+
+/// Whether the arguments, however wrong they may be, show that this runs as a hook.
+pub(super) fn is_named_in_arguments() -> bool {
+    std::env::args_os().any(|argument| {
+        let argument = argument.as_encoded_bytes();
+        argument.starts_with(b"--add-context") || argument.starts_with(b"--hook")
+    })
+}
+
+pub(super) fn run(mode: HookMode, agent: &'static dyn Agent, line: HookLine) -> Result {
+    let began = Instant::now();
+    run_with_input(mode, agent, line, read_input(), began)
+}
+
+fn run_with_input(
+    mode: HookMode,
+    agent: &'static dyn Agent,
+    line: HookLine,
+    input: memory::Result<Tape>,
+    began: Instant,
+) -> Result {
+    let bank = line.bank.clone();
+    let hook = Hook::new(&Env::of_this_process()?, AGENTS, agent, line, began);
+    match mode {
+        HookMode::AddContext => {
+            // An agent throws away the output of a hook that fails, so this only warns.
+            if let Some(failure) = hook.answer(input, |reply| console::write_stdout(reply))? {
+                console::warn(failure.with_advice());
+            }
+            Ok(())
+        }
+        HookMode::Store => {
+            let reports = lock_wait(&bank, |wait| hook.store_all(input, wait));
+            for report in &reports {
+                console::report_notices(&report.notices);
+            }
+            match reports.into_iter().find_map(|report| report.failure) {
+                Some(failure) => Err(failure.into()),
+                None => Ok(()),
+            }
+        }
+    }
+}
+
+/// What an agent has put on standard input, when the arguments did not say to expect it.
+pub(super) struct UnannouncedHook {
+    agent: &'static dyn Agent,
+    mode: HookMode,
+    input: Tape,
+    began: Instant,
+}
+
+impl UnannouncedHook {
+    /// Looks whether standard input has a hook's event. That uses the input up, so call it only
+    /// when the command would otherwise end with a usage error.
+    pub(super) fn detect() -> Option<Self> {
+        if io::stdin().is_terminal() {
+            return None;
+        }
+        let began = Instant::now();
+        let input = read_input().ok()?;
+        let env = Env::of_this_process().ok()?;
+        let (agent, event) = AGENTS
+            .iter()
+            .find_map(|&agent| Some((agent, agent.hook_event(input.root(), &env)?)))?;
+        let mode = if matches!(event.kind, HookKind::End) {
+            HookMode::Store
+        } else {
+            HookMode::AddContext
+        };
+        Some(Self { agent, mode, input, began })
+    }
+
+    /// Does what the installed hook would have done. Release 0.2.0 put a hook's arguments where
+    /// older agents ignore them, so those run the program with none.
+    pub(super) fn run_as_installed(self) -> Result {
+        let Some(line) = status::installed_line(&Env::of_this_process()?, self.agent) else {
+            let install = format!("living-memory --install={}", self.agent.id());
+            console::warn(format_args!("a hook ran this without arguments; run `{install}`"));
+            return Ok(());
+        };
+        run_with_input(self.mode, self.agent, line, Ok(self.input), self.began)
+    }
+}

@@ -1,0 +1,95 @@
+//! The context: what the model is told at the start of a conversation, and at a prompt.
+//!
+//! All lengths here are in UTF-16 units, which is how agents count.
+
+pub(super) mod occasion;
+mod prompt;
+pub(super) mod sent;
+mod start;
+
+use super::agent::HookKind;
+use super::brief::{self, Sheet};
+use super::own_calls::CONTEXT_OPENING;
+use super::text::units;
+use super::{Result, env, time};
+use occasion::Occasion;
+use sent::SentContext;
+
+/// A fact's value is cut to this, so that one long fact does not crowd out the others.
+const FACT_VALUE_UNITS: usize = 400;
+
+#[derive(Default)]
+pub(super) struct Context {
+    pub(super) text: String,
+    /// What the conversation will have been told, if that is more than before.
+    sent: Option<SentContext>,
+}
+
+impl Context {
+    /// Call this once the text is out, so that the same is not told again.
+    pub(super) fn note_as_sent(self) {
+        if let Some(sent) = self.sent {
+            sent.save();
+        }
+    }
+}
+
+pub(super) fn full(occasion: &Occasion<'_>) -> Context {
+    let mut sent = SentContext::load(occasion.memory, occasion.session);
+    let sent_before = sent.clone();
+    let sheets = match occasion.kind {
+        HookKind::Start | HookKind::AfterCompaction => {
+            SentContext::remove_old(occasion.memory);
+            sent.facts = None;
+            start::sheets(occasion, unsent_facts(occasion, &mut sent), room(occasion))
+        }
+        HookKind::Prompt(prompt) => {
+            let facts =
+                unsent_facts(occasion, &mut sent).inspect_err(|error| log::warn!("{error}"));
+            let mut sheets = Vec::from_iter(facts);
+            sheets.extend(prompt::related(occasion, prompt, &mut sent));
+            sheets.push(brief::left_out(&sheets));
+            sheets
+        }
+        HookKind::End | HookKind::Other => Vec::new(),
+    };
+    Context { text: text_of(&sheets, room(occasion)), sent: (sent != sent_before).then_some(sent) }
+}
+
+/// The context for a hook that has run out of time. It only says where the memory is, how to ask
+/// it, and what has failed.
+pub(super) fn without_reading(occasion: &Occasion<'_>) -> Context {
+    match occasion.kind {
+        HookKind::Start | HookKind::AfterCompaction => {
+            Context { text: text_of(&start::short_sheets(occasion), room(occasion)), sent: None }
+        }
+        _ => Context::default(),
+    }
+}
+
+/// How much the sheets may take together.
+fn room(occasion: &Occasion<'_>) -> usize {
+    occasion.source.agent.context_limit().saturating_sub(units(CONTEXT_OPENING))
+}
+
+/// The opening line and the sheets. An agent may trim the text, so it cannot open with a sheet's
+/// form feed. Only paths or failures of a freak length make the sheets too long, and the first
+/// ones then go.
+fn text_of(mut sheets: &[Sheet], room: usize) -> String {
+    while brief::units_of(sheets) > room {
+        sheets = &sheets[1..];
+    }
+    let text: String = sheets.iter().map(Sheet::text).collect();
+    if text.is_empty() { text } else { format!("{CONTEXT_OPENING}{text}") }
+}
+
+/// The facts that the conversation has not been told. They take at most half of the context.
+fn unsent_facts(occasion: &Occasion<'_>, sent: &mut SentContext) -> Result<Sheet> {
+    let now = time::now();
+    let mut facts = Vec::new();
+    if occasion.memory.home.is_some() {
+        let ledger = occasion.memory.facts(&env::user_name(), Some(occasion.project))?;
+        facts = ledger.news(&mut sent.facts, now)?;
+    }
+    Ok(brief::facts(&facts, now, FACT_VALUE_UNITS, occasion.source.agent.context_limit() / 2))
+}

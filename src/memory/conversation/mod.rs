@@ -1,0 +1,134 @@
+//! The turns of one conversation, each once, from all the banks that hold it.
+//!
+//! A reader gives events, and `merge` makes turns of them. `queue` finds the prompts that were
+//! typed while the model worked, and `saved` puts long output back where its result stands.
+
+mod merge;
+mod queue;
+mod saved;
+
+use std::ops::Range;
+
+use super::follow::saved_output::Piece;
+use super::sessions::Bookmark;
+use super::turn::{self, Role, Turn};
+use super::{Result, Session, SessionBank, secrets, text};
+use crate::bank::Input;
+use merge::Merger;
+
+/// A part of a conversation that can be read.
+struct OpenPart<'m> {
+    source: &'m SessionBank,
+    input: Input,
+}
+
+impl OpenPart<'_> {
+    /// Gives `merger` the values at `positions`, until `is_enough` says that it has what is wanted.
+    fn read(
+        &self,
+        positions: Range<u64>,
+        merger: &mut Merger,
+        is_enough: impl Fn(&Merger) -> bool,
+    ) -> Result {
+        let reader = self.source.reader;
+        let mut events = Vec::new();
+        self.input.each_value(reader.schema(), positions, |_, value| {
+            match Piece::of(value) {
+                Some(piece) => merger.add_saved_output(piece),
+                None => reader.events(value, &mut events),
+            }
+            for event in events.drain(..) {
+                merger.add(event);
+            }
+            Ok(!is_enough(merger))
+        })?;
+        merger.end_bank();
+        Ok(())
+    }
+
+    /// About when the last thing in it was said.
+    fn last_time(&self) -> i64 {
+        let last = match self.input.bookmark::<Bookmark>() {
+            Some(bookmark) => bookmark.last,
+            // The Python package kept no bookmark, but an input's name begins with its date.
+            None => format!("{}T00:00:00Z", self.input.name.split('/').next().unwrap_or_default()),
+        };
+        turn::time_of(Some(&last))
+    }
+
+    /// The last thing that the assistant said to the user. It reads backwards in growing steps,
+    /// so that a long conversation costs no more than a short one.
+    fn last_answer(&self) -> Result<Option<Turn>> {
+        let mut end = self.input.values();
+        let mut step = 2;
+        while end > 0 {
+            let start = end.saturating_sub(step);
+            let mut merger = Merger::default();
+            self.read(start..end, &mut merger, |_| false)?;
+            let is_answer = |turn: &Turn| turn.role == Role::Assistant && !turn.of_subagent;
+            if let Some(answer) = merger.into_turns().into_iter().rfind(is_answer) {
+                return Ok(Some(answer));
+            }
+            end = start;
+            step *= 2;
+        }
+        Ok(None)
+    }
+}
+
+/// `turn` as it may be shown and indexed: without colour codes, and with its secrets masked.
+fn fit_to_show(turn: Turn) -> Turn {
+    Turn { text: secrets::masked(text::uncoloured(turn.text)), ..turn }
+}
+
+impl Session<'_> {
+    /// All its turns, in order. It fails if any file of the conversation is damaged.
+    pub(super) fn turns(&self) -> Result<Vec<Turn>> {
+        let mut merger = Merger::default();
+        for part in &self.parts {
+            let input = part.source.bank.listed(&part.input)?;
+            input.check()?;
+            OpenPart { source: part.source, input }.read(0..u64::MAX, &mut merger, |_| false)?;
+        }
+        Ok(merger.into_turns().into_iter().map(fit_to_show).collect())
+    }
+
+    /// A text that differs once the conversation has grown.
+    pub(super) fn stamp(&self) -> String {
+        self.parts.iter().map(|part| part.source.bank.stamp_of(&part.input) + ";").collect()
+    }
+
+    fn readable_parts(&self) -> impl Iterator<Item = OpenPart<'_>> {
+        self.parts.iter().filter_map(|part| {
+            let input = part.source.bank.listed(&part.input).ok().filter(Input::exists)?;
+            Some(OpenPart { source: part.source, input })
+        })
+    }
+
+    /// About when the last thing was said, or `None` if nothing can be read.
+    pub(super) fn last_time(&self) -> Option<i64> {
+        self.readable_parts().map(|part| part.last_time()).max()
+    }
+
+    /// The first thing that the user typed. It reads no further than that.
+    pub(super) fn first_prompt(&self) -> Result<Option<Turn>> {
+        for part in self.readable_parts() {
+            let mut merger = Merger::default();
+            part.read(0..u64::MAX, &mut merger, Merger::has_prompt)?;
+            let prompt = merger.into_turns().into_iter().find(|turn| turn.role == Role::User);
+            if let Some(prompt) = prompt {
+                return Ok(Some(fit_to_show(prompt)));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The last thing that the assistant said to the user, in any bank.
+    pub(super) fn last_answer(&self) -> Result<Option<Turn>> {
+        let mut answers = Vec::new();
+        for part in self.readable_parts() {
+            answers.extend(part.last_answer()?);
+        }
+        Ok(answers.into_iter().max_by_key(|answer| answer.time).map(fit_to_show))
+    }
+}

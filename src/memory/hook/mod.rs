@@ -1,0 +1,254 @@
+//! What an agent's hooks run.
+//!
+//! At the start of a conversation and at a prompt, a person waits. [`Hook::answer`] therefore works
+//! against the clock, and leaves the rest for later. After an answer nobody waits, and
+//! [`Hook::store_all`] takes as long as it needs.
+
+mod deadline;
+mod input;
+mod privacy;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::agent::{Agent, Agents, HookEvent, HookKind};
+use super::context::occasion::Occasion;
+use super::context::{self, Context};
+use super::env::Env;
+use super::index::Index;
+use super::install::hook_line::HookLine;
+use super::notes::{self, Exclusion};
+use super::sessions::{self, SessionId};
+use super::store::run::{StoreOptions, StoreReport};
+use super::{Error, Memory, Result, SessionBank, project};
+use crate::bank::{self, Bank, LockWait};
+use crate::files::Durability;
+use crate::json::Tape;
+use deadline::run_until;
+pub(crate) use input::read_input;
+
+// A waiting hook must answer within a second. All these times count from its start.
+
+/// Until then it waits for another writer's lock.
+const LOCK_BY: Duration = Duration::from_millis(100);
+/// Until then it takes up more to store.
+const STORE_BY: Duration = Duration::from_millis(350);
+/// Until then it waits for what it has taken up to be committed.
+const COMMIT_BY: Duration = Duration::from_millis(500);
+/// Until then it takes up more to index. A hook that has had much to store leaves the index alone.
+const INDEX_BY: Duration = Duration::from_millis(200);
+/// Until then it waits for the index to be committed.
+const INDEX_COMMIT_BY: Duration = Duration::from_millis(300);
+/// Until then it adds to the context.
+const CONTEXT_BY: Duration = Duration::from_millis(800);
+/// Then it answers with whatever needs no reading.
+const ANSWER_BY: Duration = Duration::from_millis(900);
+
+/// One run of a hook.
+pub(crate) struct Hook {
+    memory: Memory,
+    /// The bank and the folder that the hook's command names.
+    source: SessionBank,
+    folder: PathBuf,
+    keep_files: bool,
+    began: Instant,
+}
+
+/// An event, and what has been decided about its conversation.
+struct Admitted {
+    event: HookEvent,
+    session: Option<SessionId>,
+    exclusion: Option<Exclusion>,
+    project: String,
+}
+
+impl Hook {
+    /// `began` is when the process started, which the deadlines count from.
+    pub(crate) fn new(
+        env: &Env,
+        agents: Agents,
+        agent: &'static dyn Agent,
+        line: HookLine,
+        began: Instant,
+    ) -> Self {
+        let source = SessionBank { bank: Bank { root: line.bank }, agent, reader: line.reader };
+        let memory = Memory::around(env, agents, &source);
+        Self { memory, source, folder: line.folder, keep_files: line.keep_files, began }
+    }
+
+    /// Stores what there is time for, and gives `print` the reply with the context. A failure to
+    /// store does not cost the context, and is returned as `Ok(Some(_))`.
+    pub(crate) fn answer(
+        self,
+        input: Result<Tape>,
+        print: impl FnOnce(&str) -> std::io::Result<()>,
+    ) -> Result<Option<Error>> {
+        let hook = Arc::new(self);
+        let admitted = match hook.admit(input) {
+            Ok(admitted) => Arc::new(admitted),
+            Err(error @ Error::NotAHookEvent(_)) => {
+                hook.store_in_time(None);
+                return Err(error);
+            }
+            Err(error) => return Err(error),
+        };
+        let mut failure = None;
+        let mut context = Context::default();
+        if admitted.exclusion != Some(Exclusion::Off) {
+            failure = hook.store_in_time(Some(admitted.clone()));
+            context = hook.context_in_time(&admitted, failure.as_ref())?;
+        }
+        log::info!(
+            "giving {} bytes of context after {:?}",
+            context.text.len(),
+            hook.began.elapsed()
+        );
+        let reply = hook.source.agent.reply(&admitted.event, &context.text);
+        print(&reply).map_err(bank::Error::Output)?;
+        context.note_as_sent();
+        Ok(failure)
+    }
+
+    /// Stores all that is new, through every reader of the agent, and brings the index up to date.
+    /// It works without the agent's input too.
+    pub(crate) fn store_all(&self, input: Result<Tape>, wait: LockWait<'_>) -> Vec<StoreReport> {
+        let admitted = self.admit(input);
+        match &admitted {
+            Err(error @ Error::NotAHookEvent(_)) => log::warn!("{error}"),
+            // The conversation is private and that could not be noted, so nothing may be stored.
+            Err(_) => {
+                return vec![StoreReport { failure: admitted.err(), ..StoreReport::default() }];
+            }
+            Ok(_) => {}
+        }
+        let mut reports = vec![self.store_named_folder(wait, None)];
+        if let Ok(Admitted { session: Some(id), exclusion: Some(_), .. }) = &admitted
+            && let Err(error) = self.source.remove_raw_files(&self.folder, &id.key, wait)
+        {
+            reports[0].fail(error);
+        }
+        reports.extend(self.store_history(wait, None));
+        self.memory.index_after_store(self.began);
+        reports
+    }
+
+    /// Reads the event, and notes what later stores need to know of its conversation.
+    fn admit(&self, input: Result<Tape>) -> Result<Admitted> {
+        let agent = self.source.agent;
+        let event = agent.hook_event(input?.root(), &self.memory.env);
+        let event = event
+            .ok_or_else(|| input::not_an_event(format!("it is no event of {}", agent.name())))?;
+        let session = event.session.as_ref().map(|id| self.source.session_id(sessions::key(id)));
+        let exclusion = self.memory.exclusion_for(&event, session.as_ref());
+        // A conversation stays in the project where it began, wherever it has moved since.
+        let noted = session.as_ref().and_then(|id| self.memory.project_of(id));
+        let is_noted = noted.is_some();
+        let project = noted.unwrap_or_else(|| project::of(&event.folder, &self.memory.env));
+        log::info!("conversation {session:?} in {project}; kept out: {exclusion:?}");
+
+        match (&session, exclusion) {
+            (Some(id), Some(why)) => self.memory.exclude(id, why)?,
+            (Some(id), None) if !is_noted && Bank::open(&self.source.bank.root).is_ok() => {
+                // If the bank cannot be written, storing says so.
+                let _ = notes::set_project(&self.source.bank, &id.key, &project, Durability::Cache);
+            }
+            _ => {}
+        }
+        Ok(Admitted { event, session, exclusion, project })
+    }
+
+    fn store_named_folder(&self, wait: LockWait<'_>, deadline: Option<Instant>) -> StoreReport {
+        let options =
+            StoreOptions { keep_files: self.keep_files, deadline, ..StoreOptions::default() };
+        self.memory.store(&self.source, &self.folder, wait, &options)
+    }
+
+    /// Stores the agent's own history beside its recording, since a recording can fail in ways
+    /// that the history does not. What is older than the install is left for `import`, which asks.
+    fn store_history(&self, wait: LockWait<'_>, deadline: Option<Instant>) -> Option<StoreReport> {
+        self.source.reader.recording()?;
+        let mut banks = self.memory.banks_of(self.source.agent.id());
+        let history = banks.find(|source| source.reader.history().is_some())?;
+        let env = &self.memory.env;
+        let folder = Some(history.reader.usual_folder(env)).filter(|folder| folder.exists())?;
+        let changed_since = env.home_file().metadata().and_then(|file| file.modified()).ok();
+        let options = StoreOptions { deadline, changed_since, ..StoreOptions::default() };
+        Some(self.memory.store(history, &folder, wait, &options))
+    }
+
+    /// Returns why storing failed, if it did so in time.
+    fn store_in_time(self: &Arc<Self>, admitted: Option<Arc<Admitted>>) -> Option<Error> {
+        let hook = self.clone();
+        let stored = run_until(self.began + COMMIT_BY, move || {
+            let wait = LockWait::Until(hook.began + LOCK_BY);
+            let deadline = Some(hook.began + STORE_BY);
+            let report = hook.store_named_folder(wait, deadline);
+            let mut failure = report.failure;
+            // Looking through the history costs too much for every prompt, and the hook after each
+            // answer does it. At a start it catches what an agent that was killed has left.
+            if let Some(admitted) =
+                admitted.filter(|admitted| matches!(admitted.event.kind, HookKind::Start))
+            {
+                if let (Some(id), None, true) =
+                    (&admitted.session, admitted.exclusion, report.is_complete)
+                {
+                    hook.source.end_unsaved_run(&id.key)?;
+                }
+                let history_failure =
+                    hook.store_history(wait, deadline).and_then(|report| report.failure);
+                failure = failure.or(history_failure);
+            }
+            failure.map_or(Ok(()), Err)
+        });
+        if stored.is_none() {
+            log::info!("storing is not done in time, and is left for a later hook");
+        }
+        stored?.err()
+    }
+
+    fn context_in_time(
+        self: &Arc<Self>,
+        admitted: &Arc<Admitted>,
+        failure: Option<&Error>,
+    ) -> Result<Context> {
+        let is_start = match admitted.event.kind {
+            HookKind::Start | HookKind::AfterCompaction => true,
+            HookKind::Prompt(_) => false,
+            HookKind::End | HookKind::Other => return Ok(Context::default()),
+        };
+        let hook = self.clone();
+        run_until(self.began + INDEX_COMMIT_BY, move || {
+            if is_start {
+                hook.memory.find_missing_projects();
+            }
+            Index::refresh(&hook.memory, hook.began + INDEX_BY);
+            Ok(())
+        });
+
+        let failure = failure.map(Error::to_string);
+        let full_context = {
+            let hook = self.clone();
+            let admitted = admitted.clone();
+            let failure = failure.clone();
+            move || Ok(context::full(&hook.occasion(&admitted, failure.as_deref())))
+        };
+        run_until(self.began + ANSWER_BY, full_context).unwrap_or_else(|| {
+            log::warn!("the context is not ready in time, so only a short one is given");
+            Ok(context::without_reading(&self.occasion(admitted, failure.as_deref())))
+        })
+    }
+
+    fn occasion<'a>(&'a self, admitted: &'a Admitted, failure: Option<&'a str>) -> Occasion<'a> {
+        Occasion {
+            memory: &self.memory,
+            source: &self.source,
+            folder: &self.folder,
+            kind: &admitted.event.kind,
+            session: admitted.session.as_ref(),
+            project: &admitted.project,
+            failure,
+            deadline: self.began + CONTEXT_BY,
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! The folders whose conversations the user keeps out of the memory.
+
+use std::path::{Path, PathBuf};
+
+use super::env::{self, Env};
+use super::{Result, project};
+use crate::bank::names;
+use crate::files::{self, Durability};
+
+/// In the memory home. It has one small file for each ignored folder, so no lock is needed.
+const FOLDER: &str = ".ignored";
+
+pub(crate) struct IgnoredFolders {
+    notes: PathBuf,
+    /// In the order of their paths.
+    pub(crate) folders: Vec<PathBuf>,
+}
+
+impl IgnoredFolders {
+    pub(crate) fn of(home: &Path) -> Self {
+        let notes = home.join(FOLDER);
+        let names = files::names_in(&notes);
+        let mut folders: Vec<_> =
+            names.iter().filter_map(|name| env::read_path(&notes.join(name))).collect();
+        folders.sort();
+        Self { notes, folders }
+    }
+
+    /// Whether a conversation in `folder` is ignored. An ignored folder covers all that lies below
+    /// it, and the linked worktrees of the repositories there.
+    pub(crate) fn covers(&self, folder: &Path, env: &Env) -> bool {
+        if self.folders.is_empty() {
+            return false;
+        }
+        let places = [folder.into(), files::canonical(folder), project::of(folder, env).into()];
+        self.folders
+            .iter()
+            .any(|ignored| places.iter().any(|place: &PathBuf| place.starts_with(ignored)))
+    }
+
+    /// Ignores `folder` from now on. Returns its full path.
+    pub(crate) fn add(&self, folder: &Path) -> Result<PathBuf> {
+        let folder = files::canonical(folder);
+        env::write_path(&self.note_of(&folder), &folder, Durability::Synced)?;
+        Ok(folder)
+    }
+
+    /// Stops ignoring `folder`. Returns its full path, or `None` if it was not in the list.
+    pub(crate) fn remove(&self, folder: &Path) -> Result<Option<PathBuf>> {
+        // The folder may have become a symbolic link since it was listed.
+        let spellings = [project::literal(folder), files::canonical(folder)];
+        let Some(listed) = spellings.into_iter().find(|path| self.folders.contains(path)) else {
+            return Ok(None);
+        };
+        files::remove(&self.note_of(&listed))?;
+        Ok(Some(listed))
+    }
+
+    fn note_of(&self, folder: &Path) -> PathBuf {
+        self.notes.join(names::hashed(folder.as_os_str().as_encoded_bytes()))
+    }
+}

@@ -1,0 +1,189 @@
+//! Finding what the banks have that the index lacks.
+//!
+//! Conversations are read from the banks without the index's lock, a portion at a time, and the
+//! lock is taken only to write that portion. So a long conversation holds nobody else up for long.
+
+use std::time::{Duration, Instant};
+
+use foldhash::HashMap;
+use rusqlite::{OptionalExtension, TransactionBehavior};
+
+use super::error::Indexed;
+use super::update::Updater;
+use super::{Index, Warning, Watcher};
+use crate::files::canonical;
+use crate::memory::sessions::SessionId;
+use crate::memory::turn::Turn;
+use crate::memory::words::Tokenizer;
+use crate::memory::{Memory, Result, Session, notes, project};
+
+/// Conversations are read for this long before they are written, so that the work outlives a
+/// process that is stopped.
+const PORTION: Duration = Duration::from_millis(150);
+
+/// A text that differs after each commit in any bank. It is `None` while one is under way.
+fn stamp_of_banks(memory: &Memory) -> Option<String> {
+    memory.banks.iter().map(|source| Some(source.bank.stamp()? + ";")).collect()
+}
+
+fn stamp_of_notes(memory: &Memory) -> String {
+    memory.banks.iter().map(|source| notes::stamp_of_projects(&source.bank) + ";").collect()
+}
+
+/// How the index has a conversation.
+struct IndexedAs {
+    stamp: String,
+    project: Option<String>,
+}
+
+/// A conversation as it was read from the banks.
+struct Reading<'m> {
+    session: Session<'m>,
+    /// Its stamp from before it was read.
+    stamp: String,
+    turns: Result<Vec<Turn>>,
+}
+
+impl<'m> Reading<'m> {
+    fn of(session: Session<'m>) -> Self {
+        Self { stamp: session.stamp(), turns: session.turns(), session }
+    }
+}
+
+impl Index {
+    fn saved_stamp(&self, name: &str) -> Indexed<Option<String>> {
+        let select = "SELECT value FROM stamps WHERE name = ?1";
+        Ok(self.db.query_row(select, [name], |row| row.get(0)).optional()?)
+    }
+
+    /// Whether it has all that is committed. This is told without a look at each conversation.
+    fn is_current(&self, memory: &Memory) -> Indexed<bool> {
+        let banks = stamp_of_banks(memory);
+        if banks.is_none() || banks != self.saved_stamp("banks")? {
+            return Ok(false);
+        }
+        if Some(stamp_of_notes(memory)) == self.saved_stamp("notes")? {
+            return Ok(true);
+        }
+        // Each new conversation adds a note, which matters only if a project may still be corrected.
+        let home = canonical(&memory.env.user_home);
+        let mut provisional =
+            self.db.prepare("SELECT 1 FROM sessions WHERE project IS NULL OR project = ?1")?;
+        Ok(!provisional.exists([home.to_string_lossy()])?)
+    }
+
+    /// Indexes what is new, until `deadline` if there is one.
+    pub(super) fn catch_up(
+        &mut self,
+        memory: &Memory,
+        deadline: Option<Instant>,
+        watcher: &dyn Watcher,
+    ) -> Indexed<()> {
+        if self.is_current(memory)? {
+            return Ok(());
+        }
+        // Taken first, so that a commit which comes meanwhile is found next time.
+        let banks_stamp = stamp_of_banks(memory);
+        let notes_stamp = stamp_of_notes(memory);
+        let mut tokenizer = Tokenizer::default();
+        let mut stale = self.stale_sessions(memory, &mut tokenizer)?.into_iter();
+        let total = stale.len();
+        log::debug!("{total} conversations are to be indexed");
+
+        let mut is_whole = true;
+        while stale.len() > 0 {
+            let end = Instant::now() + PORTION;
+            let end = deadline.map_or(end, |deadline| deadline.min(end));
+            let mut portion = Vec::new();
+            for session in stale.by_ref() {
+                portion.push(Reading::of(session));
+                if Instant::now() >= end {
+                    break;
+                }
+            }
+            is_whole &= self.write_portion(memory, portion, &mut tokenizer, watcher)?;
+            watcher.progress(total - stale.len(), stale.len());
+            if stale.len() > 0 && deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+                return Ok(());
+            }
+        }
+        if is_whole && let Some(banks_stamp) = banks_stamp {
+            let save = "INSERT OR REPLACE INTO stamps VALUES ('banks', ?1), ('notes', ?2)";
+            self.db.execute(save, [banks_stamp, notes_stamp])?;
+        }
+        Ok(())
+    }
+
+    /// Returns whether every conversation in the portion could be read.
+    fn write_portion(
+        &mut self,
+        memory: &Memory,
+        portion: Vec<Reading<'_>>,
+        tokenizer: &mut Tokenizer,
+        watcher: &dyn Watcher,
+    ) -> Indexed<bool> {
+        let db = self.db.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        let mut updater = Updater { db: &db, tokenizer };
+        let mut is_whole = true;
+        for mut reading in portion {
+            // It may have grown meanwhile, or have been forgotten, and must then not come back.
+            if reading.session.stamp() != reading.stamp {
+                reading = Reading::of(reading.session);
+            }
+            let id = &reading.session.id;
+            match reading.turns {
+                Ok(turns) => {
+                    updater.update(id, memory.project_of(id).as_deref(), &reading.stamp, turns)?
+                }
+                Err(error) => {
+                    is_whole = false;
+                    watcher.warn(Warning::SessionLeftOut(error));
+                }
+            }
+        }
+        db.commit()?;
+        Ok(is_whole)
+    }
+
+    fn indexed_sessions(&self) -> Indexed<HashMap<SessionId, IndexedAs>> {
+        let mut select =
+            self.db.prepare_cached("SELECT agent, key, stamp, project FROM sessions")?;
+        let rows = select.query_map([], |row| {
+            let id = SessionId { agent: row.get(0)?, key: row.get(1)? };
+            Ok((id, IndexedAs { stamp: row.get(2)?, project: row.get(3)? }))
+        })?;
+        Ok(rows.collect::<rusqlite::Result<_>>()?)
+    }
+
+    /// Removes the conversations that no bank has any more, and returns those that must be read.
+    fn stale_sessions<'m>(
+        &mut self,
+        memory: &'m Memory,
+        tokenizer: &mut Tokenizer,
+    ) -> Indexed<Vec<Session<'m>>> {
+        // In this order, a conversation that another process has just indexed is not taken for gone.
+        let mut indexed = self.indexed_sessions()?;
+        let mut sessions = memory.sessions()?;
+        let stored: foldhash::HashSet<_> = sessions.iter().map(|session| &session.id).collect();
+        let gone: Vec<_> = indexed.keys().filter(|id| !stored.contains(id)).collect();
+        if !gone.is_empty() {
+            let db = self.db.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            let mut updater = Updater { db: &db, tokenizer };
+            for id in gone {
+                updater.remove(id)?;
+            }
+            db.commit()?;
+            indexed = self.indexed_sessions()?;
+        }
+        let is_provisional = project::provisional_test(&memory.env);
+        sessions.retain(|session| {
+            let Some(indexed) = indexed.get(&session.id) else { return true };
+            let has_moved = || {
+                is_provisional(indexed.project.as_deref())
+                    && memory.project_of(&session.id) != indexed.project
+            };
+            indexed.stamp != session.stamp() || has_moved()
+        });
+        Ok(sessions)
+    }
+}

@@ -1,0 +1,36 @@
+//! One change that an install makes to an agent's settings.
+
+use std::path::PathBuf;
+
+use serde_json::Value;
+
+pub(crate) struct Edit {
+    /// A JSON file. It is created if it is missing.
+    pub(crate) file: PathBuf,
+    /// The place in it, as a JSON pointer without escapes. The containers on the way are created.
+    pub(crate) pointer: String,
+    pub(crate) change: Change,
+    /// What `status` calls it when it is missing, such as "the Stop hook".
+    pub(crate) name: String,
+    /// What an install says that it will do, as a clause. Edits may share one.
+    pub(crate) purpose: String,
+    /// An edit that is not wanted is never made, but it is undone if an earlier install made it.
+    pub(crate) is_wanted: bool,
+}
+
+pub(crate) enum Change {
+    /// Adds this entry to the list of hooks at the pointer. The entry, or an object inside it, must
+    /// have a member `command` with a command of the `HookLine`. That is how it is found again.
+    Hook(Value),
+    /// Sets a member that bears our name, such as the MCP server. It is ours whatever its value.
+    Member(Value),
+    /// Sets a member that the user may have set too. The earlier value is put back at uninstall,
+    /// unless the user has changed ours meanwhile.
+    Setting(Value),
+    /// Adds this element to the list at the pointer, unless it is there. The memory works without
+    /// it, so `status` does not look for it.
+    Element(Value),
+    /// Changes nothing. If the user has this value at the pointer, the hooks cannot work, and
+    /// `status` says so.
+    Obstacle(Value),
+}

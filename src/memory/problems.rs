@@ -1,0 +1,88 @@
+//! What `status` and the context say of things that need doing. Both have the same reader in the
+//! end, the user, so the wording is here once.
+
+use super::agent::Agent;
+use super::reader::{Backlog, Survey, UnstoredLine};
+use super::store::failures;
+use super::{Error, Memory};
+
+/// Its members are those of `status --json`.
+#[derive(Clone, PartialEq, serde::Serialize)]
+pub(crate) struct Problem {
+    pub(crate) problem: String,
+    /// What to do.
+    pub(crate) advice: String,
+}
+
+impl Problem {
+    pub(super) fn new(problem: impl ToString, advice: impl ToString) -> Self {
+        Self { problem: problem.to_string(), advice: advice.to_string() }
+    }
+
+    /// `failure` says when and why.
+    pub(super) fn storing_failed(failure: &str) -> Self {
+        Self::new(
+            format!("storing failed, {failure}"),
+            "put that right, for instance by freeing some space; what is not stored yet is kept, \
+             and is stored after the next answer",
+        )
+    }
+
+    pub(super) fn cannot_store(error: &Error) -> Self {
+        Self::new(
+            format!("nothing can be stored: {error}"),
+            "free some space on that disk, or make the folder writable",
+        )
+    }
+
+    pub(super) fn unreadable(error: &Error) -> Self {
+        Self::new(
+            error,
+            "restore it from a backup; until then that part of the memory is left out, and \
+             `living-memory verify BANK` names each damaged file",
+        )
+    }
+
+    pub(super) fn unusable_index(error: &Error) -> Self {
+        Self::new(
+            error,
+            "make that folder writable, or delete what is in its way; until then every search \
+             reads all conversations, and prompts get no excerpts",
+        )
+    }
+
+    pub(super) fn damaged_lines(backlog: &Backlog) -> Option<Self> {
+        let (UnstoredLine { index_line, why }, others) = backlog.damaged.split_first()?;
+        let index = backlog.index.display();
+        let mut problem = format!("{index}:{index_line} is damaged and not stored ({why})");
+        if !others.is_empty() {
+            problem += &format!(", and so are {} more", others.len());
+        }
+        Some(Self::new(
+            problem,
+            "all else is stored; restore its files if you can, or accept the loss with \
+             `living-memory status --dismiss`",
+        ))
+    }
+
+    /// `stop_recording` is the command that installs without the recording in `folder`.
+    pub(super) fn unindexed_files(survey: &Survey, folder: &str, stop_recording: &str) -> Self {
+        Self::new(
+            format!(
+                "{folder} has {} raw files that no index names, so they are neither stored nor \
+                 removed; {}",
+                survey.unindexed_files, survey.unindexed_cause
+            ),
+            format!(
+                "upgrade the client, or stop recording with `{stop_recording}`. The same \
+                 conversations are stored from their transcripts, so after `living-memory import` \
+                 you can delete the .json files there"
+            ),
+        )
+    }
+}
+
+/// When and why the latest store into one of the agent's banks failed, if one did.
+pub(super) fn last_failure(memory: &Memory, agent: &dyn Agent) -> Option<String> {
+    memory.banks_of(agent.id()).find_map(|source| failures::last(&memory.env, &source.bank.root))
+}

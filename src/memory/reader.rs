@@ -1,0 +1,192 @@
+//! The traits of a reader: where an agent's conversations lie, and what their records mean.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::time::{Instant, SystemTime};
+
+use super::env::Env;
+use super::event::Event;
+use super::store::run::StoreRun;
+use crate::bank::{self, Bank, Input, StoredSchema, Writer};
+use crate::convert::batches::Values;
+use crate::files;
+use crate::json::Node;
+
+/// One way to read an agent's conversations. It fills one bank, in which each conversation is an
+/// input.
+pub(crate) trait Reader: Sync {
+    /// What `--from` calls it. With `.mtsv` added it is also the path of its bank in a memory
+    /// home, so it can never change.
+    fn name(&self) -> &'static str;
+
+    /// One line for `--help`.
+    fn about(&self) -> &'static str;
+
+    /// The schema of its values, which can never change either. A value that does not fit is
+    /// stored whole all the same.
+    fn schema(&self) -> &'static StoredSchema;
+
+    /// Where the agent keeps what this reader reads.
+    fn usual_folder(&self, env: &Env) -> PathBuf;
+
+    /// Whether `folder` looks like something that this reader reads.
+    fn recognises(&self, folder: &Path) -> bool;
+
+    /// How values get from the folder into the bank.
+    fn kind(&self) -> ReaderKind<'_>;
+
+    /// Adds to `out` what happened in one stored value. It is called for the values of a
+    /// conversation in order, and passes over whatever it does not understand.
+    fn events(&self, value: Node<'_>, out: &mut Vec<Event>);
+}
+
+pub(crate) enum ReaderKind<'r> {
+    History(&'r dyn History),
+    Recording(&'r dyn Recording),
+}
+
+/// Conversations that an agent keeps of its own accord. They are only ever read.
+pub(crate) trait History {
+    /// The conversations in `folder`, without reading them. A missing folder has none.
+    fn discover(&self, folder: &Path) -> bank::Result<Vec<SessionRef>>;
+
+    /// How a conversation begins. `None` means that it has nothing to store yet.
+    fn opening(&self, session: &SessionRef) -> Option<Opening>;
+
+    /// Orders conversations that began at the same moment, so that an original comes before the
+    /// forks that copied its beginning.
+    fn put_originals_first(&self, _sessions: &mut [SessionRef]) {}
+
+    /// The values of one conversation. After `deadline` the source should end early, at a point
+    /// from which a later run can go on. For files of lines, use [`super::follow::Follower`].
+    fn open(&self, session: &SessionRef, deadline: Option<Instant>) -> Box<dyn SessionSource>;
+}
+
+/// One conversation that [`History::discover`] found.
+#[derive(Clone, Default)]
+pub(crate) struct SessionRef {
+    /// The agent's id of it.
+    pub(crate) id: String,
+    /// Its own file first, then those of its subagents.
+    pub(crate) files: Vec<PathBuf>,
+    /// The files in which the agent saved long output of tools.
+    pub(crate) saved_outputs: Vec<SavedOutputFile>,
+    /// Its size, for showing progress.
+    pub(crate) bytes: u64,
+    /// When it last changed.
+    pub(crate) modified: Option<SystemTime>,
+    /// It differs once the conversation has changed. One whose stamp is the same is not opened.
+    pub(crate) stamp: u32,
+}
+
+#[derive(Clone)]
+pub(crate) struct SavedOutputFile {
+    /// What [`super::event::SavedAs`] calls it.
+    pub(crate) name: String,
+    pub(crate) path: PathBuf,
+}
+
+/// How a conversation begins.
+pub(crate) struct Opening {
+    /// In RFC 3339. Its date goes into the name of the input.
+    pub(crate) timestamp: String,
+    /// The folder that the agent worked in.
+    pub(crate) folder: Option<PathBuf>,
+}
+
+/// The values of one conversation. Its bookmark must have the member of
+/// [`super::sessions::Bookmark`].
+pub(crate) trait SessionSource: bank::Source {
+    /// Whether it was read to its end, and not stopped by the deadline.
+    fn is_finished(&self) -> bool;
+
+    /// Takes a message for each thing that has been left out so far.
+    fn take_notices(&mut self) -> Vec<String>;
+}
+
+/// Raw files that an agent writes only because an install asked it to. Unlike a history they are
+/// ours to remove, and they hold even the conversations that the agent does not save.
+pub(crate) trait Recording {
+    /// Stores what is new in `folder`, and removes the files that are then not needed.
+    fn store(&self, writer: &mut Writer, folder: &Path, run: &mut StoreRun<'_>) -> bank::Result;
+
+    /// All the values in `folder`, for output that is not a bank. It changes nothing, and tells
+    /// `notice` of what it leaves out.
+    fn values<'a>(&self, folder: &Path, notice: &'a dyn Fn(String)) -> bank::Result<AllValues<'a>>;
+
+    /// Writes each request that `input` holds as one line of JSON.
+    fn write_requests(&self, input: &Input, out: &mut dyn Write) -> bank::Result;
+
+    /// Makes the recording in `folder` belong to `bank`, so that storing there removes its files.
+    fn assign(&self, folder: &Path, bank: &Path) -> bank::Result;
+
+    /// Removes the raw files of the conversations with these `keys`, stored or not. `folder` is
+    /// the recording's, unless the bank knows of another.
+    fn remove_sessions(&self, writer: &Writer, folder: &Path, keys: &[String]) -> bank::Result;
+
+    /// What `bank` knows to be not stored. It reads one small file, since hooks call it.
+    fn backlog(&self, bank: &Bank) -> Backlog;
+
+    /// Looks through `folder` for what `bank` has not read, or never will.
+    fn survey(&self, bank: &Bank, folder: &Path) -> Survey;
+
+    /// Stops telling of the entries that are damaged now.
+    fn dismiss_damage(&self, writer: &Writer) -> bank::Result;
+}
+
+pub(crate) type AllValues<'a> = Box<dyn Values<Error = bank::Error> + 'a>;
+
+/// The entries of a recording's index that have been read and are not stored.
+#[derive(Default)]
+pub(crate) struct Backlog {
+    pub(crate) index: PathBuf,
+    /// They are tried again by each store.
+    pub(crate) waiting: Vec<UnstoredLine>,
+    /// They have been given up on, and nobody has dismissed them.
+    pub(crate) damaged: Vec<UnstoredLine>,
+}
+
+#[derive(serde::Serialize)]
+pub(crate) struct UnstoredLine {
+    pub(crate) index_line: u64,
+    pub(crate) why: String,
+}
+
+#[derive(Default)]
+pub(crate) struct Survey {
+    /// How many bytes of the index no store has read.
+    pub(crate) unread_bytes: u64,
+    /// How many raw files pile up because no index names them.
+    pub(crate) unindexed_files: usize,
+    /// The usual reason for such files, as a clause.
+    pub(crate) unindexed_cause: &'static str,
+}
+
+impl dyn Reader {
+    pub(crate) fn recording(&self) -> Option<&dyn Recording> {
+        match self.kind() {
+            ReaderKind::Recording(recording) => Some(recording),
+            ReaderKind::History(_) => None,
+        }
+    }
+
+    pub(crate) fn history(&self) -> Option<&dyn History> {
+        match self.kind() {
+            ReaderKind::History(history) => Some(history),
+            ReaderKind::Recording(_) => None,
+        }
+    }
+
+    /// The usual place of its bank in a memory home.
+    pub(crate) fn bank_in(&self, home: &Path) -> PathBuf {
+        home.join(format!("{}.mtsv", self.name()))
+    }
+
+    /// The memory home in which `bank` has its usual place, if there is one.
+    pub(crate) fn home_of(&self, bank: &Path) -> Option<PathBuf> {
+        let usual = self.bank_in(Path::new(""));
+        let spellings = [std::path::absolute(bank).ok()?, files::canonical(bank)];
+        let bank = spellings.into_iter().find(|spelling| spelling.ends_with(&usual))?;
+        bank.ancestors().nth(usual.components().count()).map(PathBuf::from)
+    }
+}

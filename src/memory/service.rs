@@ -1,0 +1,203 @@
+//! The one place where requests are answered. The command and the MCP server only parse a request
+//! and render its answer, so that roles, limits and damage mean the same in both.
+//!
+//! Damage never fails a request that other conversations can answer. The [`Watcher`] is told what
+//! had to be left out, and the caller passes that on.
+
+use std::ops::Range;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use super::agent::Agents;
+use super::env::Env;
+use super::facts::{Fact, Ledger};
+use super::index::{Entry, Index, Stored, Warning, Watcher};
+use super::search::{self, Filter, Hit, Query};
+use super::store::run::{StoreOptions, StoreReport};
+use super::time::{self, When};
+use super::turn::Role;
+use super::{Memory, Result, SessionBank};
+use crate::bank::{Bank, LockWait};
+
+/// How many hits a search gives unless it is told otherwise.
+pub(crate) const DEFAULT_LIMIT: usize = 10;
+/// After a store, the index gets at least this long to catch up.
+const LEAST_INDEXING: Duration = Duration::from_millis(500);
+
+pub(crate) struct SearchRequest {
+    pub(crate) query: String,
+    /// `None` searches all projects.
+    pub(crate) project: Option<String>,
+    /// Whose facts are searched.
+    pub(crate) owner: String,
+    pub(crate) since: Option<When>,
+    pub(crate) until: Option<When>,
+    /// `None` gives turns of every role, and facts.
+    pub(crate) only: Option<Only>,
+    /// The most hits, counting facts and turns together.
+    pub(crate) limit: usize,
+}
+
+/// What a search may be narrowed to.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Only {
+    Turns(Role),
+    Facts,
+}
+
+impl Only {
+    pub(crate) const NAMES: [&str; 4] = ["user", "assistant", "tool", "fact"];
+
+    pub(crate) fn parse(name: &str) -> Result<Self, String> {
+        match Role::ALL.into_iter().find(|role| role.name() == name) {
+            Some(role) => Ok(Self::Turns(role)),
+            None if name == "fact" => Ok(Self::Facts),
+            None => Err("it must be user, assistant, tool or fact".into()),
+        }
+    }
+}
+
+pub(crate) struct Hits {
+    /// The request's words as they were read, for making excerpts.
+    pub(crate) query: Query,
+    /// The facts stand above the turns. Both are ordered best first.
+    pub(crate) facts: Vec<FactHit>,
+    pub(crate) turns: Vec<Hit>,
+}
+
+pub(crate) struct FactHit {
+    pub(crate) fact: Fact,
+    pub(crate) score: f32,
+}
+
+pub(crate) struct ShowRequest {
+    /// The conversation's id, or a start of it that no other has.
+    pub(crate) session: String,
+    /// If this is given, only that project's conversations can be named.
+    pub(crate) project: Option<String>,
+    pub(crate) turns: Range<usize>,
+}
+
+pub(crate) struct Conversation {
+    pub(crate) session: Entry,
+    /// Those of its turns that were asked for.
+    pub(crate) turns: Vec<Stored>,
+}
+
+pub(crate) struct ListedSession {
+    pub(crate) session: Entry,
+    pub(crate) first_prompt: Option<String>,
+}
+
+impl Memory {
+    /// The user's memory, ready for requests: its banks are of a known format, and nothing in it
+    /// is left half forgotten.
+    pub(crate) fn open(env: &Env, agents: Agents, wait: LockWait<'_>) -> Result<Self> {
+        let memory = Self::at_home(env, agents, &env.memory_home());
+        for source in &memory.banks {
+            Bank::open(&source.bank.root)?;
+        }
+        memory.finish_forgetting(wait)?;
+        Ok(memory)
+    }
+
+    pub(crate) fn search(&self, request: &SearchRequest, watcher: &dyn Watcher) -> Result<Hits> {
+        let query = Query::new(&request.query);
+        let mut filter = Filter {
+            project: request.project.clone(),
+            times: time::between(request.since, request.until),
+            role: match request.only {
+                Some(Only::Turns(role)) => Some(role),
+                Some(Only::Facts) | None => None,
+            },
+            limit: request.limit,
+        };
+        let in_force =
+            if filter.role.is_none() { self.facts_in_force(request, watcher) } else { Vec::new() };
+        let facts = search::facts(in_force.iter(), &query, &filter);
+        filter.limit -= facts.len();
+        let turns = if request.only == Some(Only::Facts) {
+            Vec::new()
+        } else {
+            Index::query(self, watcher, |index| search::turns(index, &query, &filter))?
+        };
+        let best_turn = turns.first().map_or(0.0, |hit| hit.score);
+        let facts = (facts.into_iter())
+            .map(|(share, fact)| FactHit { fact: fact.clone(), score: best_turn + share })
+            .collect();
+        Ok(Hits { query, facts, turns })
+    }
+
+    fn facts_in_force(&self, request: &SearchRequest, watcher: &dyn Watcher) -> Vec<Fact> {
+        let left_out = |error| watcher.warn(Warning::FactsLeftOut(error));
+        let ledger = self.facts(&request.owner, request.project.as_deref());
+        let facts = ledger.and_then(|ledger| match request.project {
+            Some(_) => ledger.visible(None),
+            None => ledger.in_all_projects(left_out),
+        });
+        let mut facts = facts.map_err(left_out).unwrap_or_default();
+        let now = time::now();
+        facts.retain(|fact| fact.status(now).has_value());
+        facts
+    }
+
+    pub(crate) fn show(
+        &self,
+        request: &ShowRequest,
+        watcher: &dyn Watcher,
+    ) -> Result<Conversation> {
+        Index::query(self, watcher, |index| {
+            let session = index.named(&request.session, request.project.as_deref())?;
+            let mut turns = Vec::new();
+            index.each_turn(session.id, request.turns.clone(), |turn| {
+                turns.push(turn);
+                true
+            })?;
+            Ok(Conversation { session, turns })
+        })
+    }
+
+    /// The conversations of a project, or of all, the latest first. One in which nothing was said,
+    /// such as a file that only holds titles, is not listed.
+    pub(crate) fn list_sessions(
+        &self,
+        project: Option<&str>,
+        watcher: &dyn Watcher,
+    ) -> Result<Vec<ListedSession>> {
+        Index::query(self, watcher, |index| {
+            let mut listed = Vec::new();
+            for session in index.entries(project)?.into_iter().filter(|session| session.turns > 0) {
+                let first_prompt = index.first_prompt(session.id)?.map(|turn| turn.text);
+                listed.push(ListedSession { session, first_prompt });
+            }
+            Ok(listed)
+        })
+    }
+
+    /// The facts of `owner` in a project. With `None`, those that hold everywhere.
+    pub(crate) fn facts(&self, owner: &str, project: Option<&str>) -> Result<Ledger> {
+        Ledger::new(&self.home_or_usual(), owner, project)
+    }
+
+    /// Stores all that is new in the history in `folder`, however old it is, and uses that history
+    /// to find the projects of recorded conversations.
+    pub(crate) fn import(
+        &self,
+        source: &SessionBank,
+        folder: &Path,
+        wait: LockWait<'_>,
+        options: &StoreOptions,
+    ) -> StoreReport {
+        let report = self.store(source, folder, wait, options);
+        self.find_missing_projects();
+        report
+    }
+
+    /// Keeps the index ready for the next prompt, in about as long again as the store that `began`
+    /// has taken. A bank that stands alone gets no index until a hook has wanted one.
+    pub(crate) fn index_after_store(&self, began: Instant) {
+        if self.home.is_some() || Index::exists(self) {
+            Index::refresh(self, Instant::now() + began.elapsed().max(LEAST_INDEXING));
+        }
+    }
+}

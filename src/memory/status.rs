@@ -1,0 +1,202 @@
+//! `status`: whether memory is being kept, and what to do if it is not.
+
+use std::path::Path;
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::agent::{Agent, Agents};
+use super::env::{Env, HOME_VARIABLE};
+use super::index::Index;
+use super::install::Installation;
+use super::install::hook_line::HookLine;
+use super::problems::{self, Problem};
+use super::reader::UnstoredLine;
+use super::store::failures;
+use super::{Memory, Result, SessionBank, facts};
+use crate::bank::{Bank, LockWait, Writer};
+
+/// So many damaged conversations are named. `verify` names them all.
+const MOST_DAMAGE_NAMED: usize = 10;
+
+/// Its members are those of `--json`. Those about hooks describe the first agent that is installed.
+#[derive(Default, Serialize)]
+pub(crate) struct Status {
+    /// Whether nothing needs doing.
+    pub(crate) ok: bool,
+    pub(crate) installed: bool,
+    pub(crate) program: Option<String>,
+    pub(crate) reader: Option<&'static str>,
+    pub(crate) source: Option<String>,
+    pub(crate) home: String,
+    pub(crate) bank: String,
+    pub(crate) sessions: usize,
+    /// The requests and transcript lines in those conversations.
+    pub(crate) values: u64,
+    pub(crate) fact_revisions: u64,
+    pub(crate) last_stored: Option<String>,
+    /// How many bytes of the recording's index no store has read.
+    pub(crate) unread_bytes: u64,
+    pub(crate) waiting: Vec<UnstoredLine>,
+    pub(crate) damaged: Vec<UnstoredLine>,
+    pub(crate) last_failure: Option<String>,
+    pub(crate) problems: Vec<Problem>,
+}
+
+fn text(path: &Path) -> String {
+    path.to_string_lossy().into()
+}
+
+impl Status {
+    pub(crate) fn now(env: &Env, agents: Agents) -> Self {
+        let mut status = Self::default();
+        let mut installed = Vec::new();
+        for &agent in agents {
+            match Installation::open(env, agent) {
+                Ok(installation) => {
+                    status.problems.extend(installation.problems());
+                    installed.extend(installation.line.map(|line| (agent, line)));
+                }
+                Err(error) => {
+                    status.problems.push(Problem::new(error, Installation::UNREADABLE_ADVICE))
+                }
+            }
+        }
+        status.installed = !installed.is_empty();
+        if !status.installed {
+            if status.problems.is_empty() {
+                status.problems.push(Installation::missing(env, agents[0]));
+            }
+            installed.push((agents[0], HookLine::usual(env, agents[0].default_reader())));
+        }
+
+        for (position, (agent, line)) in installed.iter().enumerate() {
+            let source = SessionBank {
+                bank: Bank { root: line.bank.clone() },
+                agent: *agent,
+                reader: line.reader,
+            };
+            let memory = Memory::around(env, agents, &source);
+            if position == 0 {
+                status.describe(line, &memory);
+                if let Err(error) = status.look_at_memory(&memory) {
+                    status.problems.push(Problem::unreadable(&error));
+                }
+            }
+            status.look_at_storing(&memory, &source, line);
+        }
+        status.ok = status.problems.is_empty();
+        status
+    }
+
+    fn describe(&mut self, line: &HookLine, memory: &Memory) {
+        self.home = text(&memory.home_or_usual());
+        self.bank = text(&line.bank);
+        if self.installed {
+            self.program = Some(text(&line.program));
+            self.reader = Some(line.reader.name());
+            self.source = Some(text(&line.folder));
+        }
+    }
+
+    fn look_at_memory(&mut self, memory: &Memory) -> Result {
+        let mut last_stored = None;
+        let mut damage = Vec::new();
+        for session in memory.sessions()? {
+            self.sessions += 1;
+            for part in &session.parts {
+                let bank = &part.source.bank;
+                last_stored = last_stored.max(bank.time_of(&part.input));
+                match checked_count(bank, &part.input) {
+                    Ok(count) => self.values += count,
+                    Err(error) => damage.push(error),
+                }
+            }
+        }
+        self.problems.extend(damage.iter().take(MOST_DAMAGE_NAMED).map(Problem::unreadable));
+        let last_stored = last_stored.and_then(|time| Timestamp::try_from(time).ok());
+        self.last_stored = last_stored.map(|time| format!("{time:.0}"));
+
+        if self.sessions > 0
+            && let Err(error) = Index::check(memory)
+        {
+            self.problems.push(Problem::unusable_index(&error));
+        }
+        if memory.is_forgetting() {
+            let advice = "`living-memory import`, or any store, finishes it";
+            self.problems.push(Problem::new("a forget was stopped half way", advice));
+        }
+        if let Some(home) = &memory.home {
+            let bank = Bank::open(&facts::bank_in(home))?;
+            for name in bank.names()? {
+                self.fact_revisions += checked_count(&bank, &name)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn look_at_storing(&mut self, memory: &Memory, source: &SessionBank, line: &HookLine) {
+        if let Some(failure) = problems::last_failure(memory, source.agent) {
+            self.problems.push(Problem::storing_failed(&failure));
+            self.last_failure.get_or_insert(failure);
+        }
+        if self.installed
+            && let Err(error) = failures::probe(&line.bank)
+        {
+            self.problems.push(Problem::cannot_store(&error.into()));
+        }
+        let Some(recording) = source.reader.recording() else { return };
+        let survey = recording.survey(&source.bank, &line.folder);
+        self.unread_bytes += survey.unread_bytes;
+        if survey.unindexed_files > 0 {
+            let history = source.agent.readers()[0].name();
+            let stop = format!("living-memory --install={} --from={history}", source.agent.id());
+            self.problems.push(Problem::unindexed_files(&survey, &text(&line.folder), &stop));
+        }
+        let backlog = recording.backlog(&source.bank);
+        self.problems.extend(Problem::damaged_lines(&backlog));
+        self.waiting.extend(backlog.waiting);
+        self.damaged.extend(backlog.damaged);
+    }
+}
+
+/// How many values an input has, once its checksums are found to hold.
+fn checked_count(bank: &Bank, name: &str) -> Result<u64> {
+    let input = bank.listed(name)?;
+    input.check()?;
+    Ok(input.values())
+}
+
+/// The banks of the agents' recordings: the ones that the hooks name, else the memory home's.
+pub(crate) fn recording_banks(env: &Env, agents: Agents) -> Vec<SessionBank> {
+    let mut banks = Memory::at_home(env, agents, &env.memory_home()).banks;
+    banks.retain(|source| source.reader.recording().is_some());
+    if env.path_variable(HOME_VARIABLE).is_none() {
+        for source in &mut banks {
+            if let Some(line) = installed_line(env, source.agent)
+                && line.reader.name() == source.reader.name()
+            {
+                source.bank = Bank { root: line.bank };
+            }
+        }
+    }
+    banks
+}
+
+/// What the agent's hooks run, if its settings can be read and have any of ours.
+pub(crate) fn installed_line(env: &Env, agent: &'static dyn Agent) -> Option<HookLine> {
+    Installation::open(env, agent).ok()?.line
+}
+
+/// Stops `status` and the context from telling of the recorded lines that are damaged now. They
+/// are still stored if their files become whole.
+pub(crate) fn dismiss_damage(env: &Env, agents: Agents, wait: LockWait<'_>) -> Result {
+    for source in recording_banks(env, agents) {
+        if let Some(recording) = source.reader.recording()
+            && !recording.backlog(&source.bank).damaged.is_empty()
+        {
+            recording.dismiss_damage(&Writer::lock(&source.bank.root, wait)?)?;
+        }
+    }
+    Ok(())
+}

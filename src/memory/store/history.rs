@@ -1,0 +1,131 @@
+//! Reading an agent's own history: into a bank, one commit for each conversation, or as one stream.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use super::run::StoreRun;
+use crate::bank::{self, OnRefusal, StoredSchema, Writer};
+use crate::convert::Misfits;
+use crate::convert::batches::{Batch, Flow, Values};
+use crate::files::FileError;
+use crate::memory::reader::{AllValues, History, Opening, SessionRef, SessionSource};
+use crate::memory::sessions::{self, InputNames};
+
+/// An agent's records may lack what the schema requires, and are stored whole all the same.
+const KEEP_ALL: OnRefusal = OnRefusal { misfits: Misfits::Loose, keep_earlier: false };
+
+/// For each conversation, the stamp that it had when it was last read to its end.
+type Stamps = BTreeMap<String, u32>;
+
+/// Notes the folder in which the conversation with a key began.
+pub(super) type NoteFolder<'a> = dyn Fn(&str, &Path) -> Result<(), FileError> + 'a;
+
+pub(super) fn store(
+    history: &dyn History,
+    schema: &StoredSchema,
+    writer: &mut Writer,
+    folder: &Path,
+    note_folder: &NoteFolder<'_>,
+    run: &mut StoreRun<'_>,
+) -> bank::Result {
+    let saved_stamps: Stamps = writer.reading()?.unwrap_or_default();
+    let mut stamps = Stamps::new();
+    let mut changed = Vec::new();
+    for session in history.discover(folder)? {
+        if saved_stamps.get(&session.id) == Some(&session.stamp) {
+            stamps.insert(session.id, session.stamp);
+        } else if session.modified >= run.options.changed_since {
+            changed.push(session);
+        }
+    }
+    log::debug!("{}: {} conversations have changed", folder.display(), changed.len());
+    run.options.progress.set_length(changed.iter().map(|session| session.bytes).sum());
+
+    let mut names = InputNames::of(writer.inputs());
+    for (session, opening) in oldest_first(history, changed) {
+        if run.options.is_late() {
+            break;
+        }
+        let key = sessions::key(&session.id);
+        // An excluded conversation gets no stamp, since its folder may stop being ignored.
+        if !(run.is_excluded)(&key, opening.folder.as_deref()) {
+            let name = names.name_for(&session.id, &opening.timestamp, writer.inputs());
+            let mut source = history.open(&session, run.options.deadline);
+            let stored = writer.open_input(&name).and_then(|mut input| {
+                if let Some(folder) = &opening.folder {
+                    note_folder(&key, folder)?;
+                }
+                writer.store(&mut input, schema, &mut *source, KEEP_ALL)
+            });
+            if stored.is_ok() && source.is_finished() {
+                stamps.insert(session.id.clone(), session.stamp);
+            }
+            run.report.notices.extend(source.take_notices());
+            run.report.add(&session.id, stored);
+        }
+        run.options.progress.inc(session.bytes);
+    }
+    if stamps == saved_stamps { Ok(()) } else { writer.save_reading(&stamps) }
+}
+
+/// The sessions that have something to store, each with its opening. What a fork copied belongs
+/// to the conversation that is stored first, so the order matters.
+fn oldest_first(history: &dyn History, sessions: Vec<SessionRef>) -> Vec<(SessionRef, Opening)> {
+    let mut by_time = BTreeMap::<String, Vec<SessionRef>>::new();
+    let mut openings = BTreeMap::new();
+    for session in sessions {
+        if let Some(opening) = history.opening(&session) {
+            let same_time = by_time.entry(opening.timestamp.clone()).or_default();
+            openings.insert(session.id.clone(), opening);
+            same_time.push(session);
+        }
+    }
+    let mut ordered = Vec::new();
+    for mut same_time in by_time.into_values() {
+        if same_time.len() > 1 {
+            history.put_originals_first(&mut same_time);
+        }
+        for session in same_time {
+            if let Some(opening) = openings.remove(&session.id) {
+                ordered.push((session, opening));
+            }
+        }
+    }
+    ordered
+}
+
+/// The values of all the conversations in a folder, one conversation after another.
+struct EverySession<'a> {
+    history: &'a dyn History,
+    unread: std::vec::IntoIter<SessionRef>,
+    open: Option<Box<dyn SessionSource>>,
+    notice: &'a dyn Fn(String),
+}
+
+pub(super) fn values<'a>(
+    history: &'a dyn History,
+    folder: &Path,
+    notice: &'a dyn Fn(String),
+) -> bank::Result<AllValues<'a>> {
+    let unread = history.discover(folder)?.into_iter();
+    Ok(Box::new(EverySession { history, unread, open: None, notice }))
+}
+
+impl Values for EverySession<'_> {
+    type Error = bank::Error;
+
+    fn fill(&mut self, batch: &mut Batch) -> bank::Result<Flow> {
+        if self.open.is_none() {
+            self.open = self.unread.next().map(|session| self.history.open(&session, None));
+        }
+        let Some(source) = &mut self.open else { return Ok(Flow::End) };
+        let flow = source.fill(batch);
+        for message in source.take_notices() {
+            (self.notice)(message);
+        }
+        if flow? != Flow::More {
+            self.open = None;
+        }
+        Ok(Flow::More)
+    }
+}

@@ -1,0 +1,83 @@
+//! One run of storing a folder: how it is to be done, and what it came to.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::time::{Instant, SystemTime};
+
+use indicatif::ProgressBar;
+
+use crate::bank::{self, Stored};
+use crate::memory::{Error, sessions};
+
+pub(crate) struct StoreOptions {
+    /// Whether a recording's raw files stay once they are stored.
+    pub(crate) keep_files: bool,
+    /// When to commit what there is, and leave the rest for a later run.
+    pub(crate) deadline: Option<Instant>,
+    /// Conversations of a history that have not changed since this time are passed over.
+    pub(crate) changed_since: Option<SystemTime>,
+    /// It is advanced by the bytes that have been read.
+    pub(crate) progress: ProgressBar,
+}
+
+impl Default for StoreOptions {
+    fn default() -> Self {
+        Self {
+            keep_files: false,
+            deadline: None,
+            changed_since: None,
+            progress: ProgressBar::hidden(),
+        }
+    }
+}
+
+impl StoreOptions {
+    pub(crate) fn is_late(&self) -> bool {
+        self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct StoreReport {
+    pub(crate) stored: Stored,
+    /// The keys of the conversations that grew.
+    pub(crate) grown: BTreeSet<String>,
+    /// A message for each thing that was left out, or waits.
+    pub(crate) notices: Vec<String>,
+    /// The first failure. The other conversations are stored all the same.
+    pub(crate) failure: Option<Error>,
+    /// Whether the run came to its end, and was stopped by neither a lock nor the deadline.
+    pub(crate) is_complete: bool,
+}
+
+impl StoreReport {
+    /// Counts what storing the conversation `id` came to.
+    pub(crate) fn add(&mut self, id: &str, stored: bank::Result<Stored>) {
+        match stored {
+            Ok(stored) => {
+                if stored.values > 0 {
+                    self.grown.insert(sessions::key(id));
+                }
+                self.stored.add(stored);
+            }
+            Err(error) => self.fail(error),
+        }
+    }
+
+    pub(crate) fn fail(&mut self, error: impl Into<Error>) {
+        let error = error.into();
+        log::warn!("storing failed: {error}");
+        self.failure.get_or_insert(error);
+    }
+}
+
+/// Says whether the conversation with a key must be kept out of the bank: because it was
+/// forgotten, the memory was off for it, or its folder is ignored. The second argument is the
+/// conversation's folder, if the caller knows it.
+pub(crate) type IsExcluded<'a> = dyn Fn(&str, Option<&Path>) -> bool + 'a;
+
+pub(crate) struct StoreRun<'a> {
+    pub(crate) options: &'a StoreOptions,
+    pub(crate) is_excluded: &'a IsExcluded<'a>,
+    pub(crate) report: StoreReport,
+}
