@@ -1,12 +1,15 @@
 //! Times as people type and read them.
 
+use std::ops::RangeInclusive;
+
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
-use jiff::{Span, Timestamp};
+use jiff::{Span, Timestamp, ZonedDateTime};
 
 use crate::json::write::quoted;
 
 const SPELLINGS: &str = "a date such as 2026-04-03, or a time such as 2026-04-03T09:30:00Z or 2026-04-03T09:30:00+02:00";
+const DATE_LENGTH: usize = "2026-04-03".len();
 
 /// A moment or a whole day.
 #[derive(Clone, Copy, Debug)]
@@ -15,35 +18,42 @@ pub(crate) enum When {
     Moment(Timestamp),
 }
 
+/// Tells whether `text` begins with a date that has its dashes. `jiff` would also read `20260403`.
+fn begins_with_date(text: &str) -> bool {
+    matches!(text.as_bytes(), [_, _, _, _, b'-', _, _, b'-', _, _, ..])
+}
+
 impl When {
     pub(crate) fn parse(text: &str) -> Result<Self, String> {
-        let has_date = text.as_bytes().get(..10).is_some_and(|it| it[4] == b'-' && it[7] == b'-');
-        let parsed = match text.len() {
-            _ if !has_date => None,
-            10 => text.parse().ok().map(Self::Day),
-            _ => text.parse().ok().map(Self::Moment),
+        let parsed = if !begins_with_date(text) {
+            None
+        } else if text.len() == DATE_LENGTH {
+            text.parse().ok().map(Self::Day)
+        } else {
+            text.parse().ok().map(Self::Moment)
         };
         parsed.ok_or_else(|| {
             format!("{} is not a time that can be read; write {SPELLINGS}", quoted(text))
         })
     }
 
-    /// A day begins at midnight, local time.
+    /// Returns the first moment that it covers. A day begins at midnight, local time.
     pub(crate) fn start(self) -> Timestamp {
         match self {
             Self::Day(date) => date
                 .to_zoned_datetime(TimeZone::system())
-                .map_or(Timestamp::MAX, |it| it.timestamp()),
+                .map_or(Timestamp::MAX, |midnight| midnight.timestamp()),
             Self::Moment(time) => time,
         }
     }
 
-    /// The last millisecond that it covers.
+    /// Returns the last millisecond that it covers.
     fn last_millisecond(self) -> i64 {
         match self {
-            Self::Day(date) => {
-                date.tomorrow().map_or(i64::MAX, |it| Self::Day(it).start().as_millisecond() - 1)
-            }
+            Self::Day(date) => match date.tomorrow() {
+                Ok(next_day) => Self::Day(next_day).start().as_millisecond() - 1,
+                Err(_) => i64::MAX,
+            },
             Self::Moment(time) => time.as_millisecond(),
         }
     }
@@ -58,20 +68,23 @@ pub(crate) enum Until {
 
 impl Until {
     pub(crate) fn parse(text: &str) -> Result<Self, String> {
-        if text.strip_suffix(['m', 'M']).is_some_and(|it| it.trim().parse::<u64>().is_ok()) {
+        if text.strip_suffix(['m', 'M']).is_some_and(|count| count.trim().parse::<u64>().is_ok()) {
             return Err(format!(
                 "{} can be read two ways; write {text}o for months or {text}in for minutes",
                 quoted(text)
             ));
         }
-        When::parse(text).map(Self::At).or_else(|why| {
-            text.parse()
-                .map(Self::After)
-                .map_err(|_| why + ", or a span such as 12h, 30d, 2w or 6mo")
-        })
+        let not_a_time = match When::parse(text) {
+            Ok(when) => return Ok(Self::At(when)),
+            Err(message) => message,
+        };
+        match text.parse() {
+            Ok(span) => Ok(Self::After(span)),
+            Err(_) => Err(not_a_time + ", or a span such as 12h, 30d, 2w or 6mo"),
+        }
     }
 
-    /// `None` if that is beyond the calendar.
+    /// Returns the end of something that began at `since`, or `None` if it is beyond the calendar.
     pub(crate) fn counted_from(self, since: Timestamp) -> Option<Timestamp> {
         match self {
             Self::At(when) => Some(when.start()),
@@ -83,27 +96,34 @@ impl Until {
     }
 }
 
+/// Returns the time that is so many milliseconds after 1970, or 1970 if it is beyond the calendar.
 pub(crate) fn of_millisecond(time: i64) -> Timestamp {
     Timestamp::from_millisecond(time).unwrap_or(Timestamp::UNIX_EPOCH)
 }
 
-/// The clock, to the millisecond.
+/// Reads the clock, to the millisecond.
 pub(crate) fn now() -> Timestamp {
     of_millisecond(Timestamp::now().as_millisecond())
 }
 
-/// The local date.
+/// Returns `time` in the zone that this machine is set to.
+pub(crate) fn local(time: Timestamp) -> ZonedDateTime {
+    time.to_zoned_datetime(TimeZone::system())
+}
+
+/// Writes the local date.
 pub(crate) fn day(time: Timestamp) -> String {
-    time.to_zoned_datetime(TimeZone::system()).date().to_string()
+    local(time).date().to_string()
 }
 
-/// The local date and time, to the minute.
+/// Writes the local date and time, to the minute.
 pub(crate) fn minute(time: Timestamp) -> String {
-    time.to_zoned_datetime(TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string()
+    local(time).strftime("%Y-%m-%d %H:%M").to_string()
 }
 
-/// The milliseconds from the start of `since` to the end of `until`.
-pub(crate) fn between(since: Option<When>, until: Option<When>) -> std::ops::RangeInclusive<i64> {
-    since.map_or(i64::MIN, |it| it.start().as_millisecond())
-        ..=until.map_or(i64::MAX, When::last_millisecond)
+/// Returns the milliseconds from the start of `since` to the end of `until`.
+pub(crate) fn between(since: Option<When>, until: Option<When>) -> RangeInclusive<i64> {
+    let first = since.map_or(i64::MIN, |since| since.start().as_millisecond());
+    let last = until.map_or(i64::MAX, When::last_millisecond);
+    first..=last
 }

@@ -1,4 +1,4 @@
-//! Which turns and sessions hold a query's terms, and their BM25.
+//! Finding the turns and sessions that hold a query's terms, and scoring them by BM25.
 //!
 //! A word that thousands of turns hold says little, and reading them all would cost more than the
 //! rest of a search. Of such a word only the latest turns are read, and those that also hold a
@@ -6,150 +6,176 @@
 
 use foldhash::HashMap;
 
-use super::Query;
+use super::query::Query;
 use crate::memory::index::{Index, Indexed, Pattern, Place, Posting, Scope};
 use crate::memory::turn::Role;
 
-/// How much a match in a tool's turn counts.
-const TOOL: f32 = 0.7;
-/// How much each counts of a name's parts, and of the name in one piece.
-const NAME: f32 = 0.7;
+/// A match in a tool's turn counts this much, because output holds many words by accident.
+const TOOL_WEIGHT: f32 = 0.7;
+/// A name is scored twice, for its parts and for standing in one piece. Each counts this much, so
+/// that scattered parts count less than a plain word, and the whole name counts more.
+const NAME_WEIGHT: f32 = 0.7;
+/// No more of a term's fallbacks than this are tried, because each costs a look into the index.
+const MOST_FALLBACKS: usize = 64;
+/// This is BM25's `k1` at its usual value. It limits what further occurrences of a term add.
+const SATURATION: f32 = 1.2;
+/// This is BM25's `b` for sessions, at its usual value. It says how much length counts against one.
+const SESSION_LENGTH_PENALTY: f32 = 0.75;
+/// For turns `b` is lower, because the index counts a term once however often a long turn has it.
+const TURN_LENGTH_PENALTY: f32 = 0.4;
 
+/// A turn that holds something of the query.
 pub(super) struct Match {
     pub(super) posting: Posting,
     pub(super) score: f32,
-    /// How many of the query's terms it holds.
+    /// The turn holds this many of the query's terms.
     pub(super) terms: usize,
 }
 
+/// The scores of the turns and the sessions that hold something of the query.
 pub(super) struct Matches<'a> {
     scope: &'a Scope,
-    /// How many turns and words the scope has.
-    all: usize,
-    words: f32,
+    turns_in_scope: usize,
+    words_in_scope: f32,
     pub(super) turns: HashMap<Place, Match>,
     pub(super) sessions: HashMap<i64, f32>,
 }
 
-/// One thing to look for, and the turns that have been found to hold it.
-struct Clue {
+/// How a set of tokens stands to the words that were typed.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Form {
+    /// It is one of the query's terms.
+    Typed,
+    /// It is a closer or a looser form. It adds to a score, but not to the count of terms held.
+    Variant,
+}
+
+/// One thing to look for, with the turns that have been found to hold it.
+struct QueryTerm {
     pattern: Pattern,
     weight: f32,
-    /// Whether it is a term itself, and not a closer or a looser form of one.
-    is_term: bool,
+    form: Form,
     postings: Vec<Posting>,
 }
 
-/// The weight of a term that `held` of `all` hold.
-pub(super) fn rarity(held: usize, all: usize) -> f32 {
-    (1.0 + (all.saturating_sub(held) as f32 + 0.5) / (held as f32 + 0.5)).ln()
+/// Returns BM25's inverse document frequency for a term that `holding` of `all` texts hold.
+pub(super) fn rarity(holding: usize, all: usize) -> f32 {
+    (1.0 + (all.saturating_sub(holding) as f32 + 0.5) / (holding as f32 + 0.5)).ln()
 }
 
-/// BM25's weight for `count` occurrences in a text of `length` times the usual.
-fn saturated(count: f32, length: f32, b: f32) -> f32 {
-    const K: f32 = 1.2;
-    count * (K + 1.0) / (count + K * (1.0 - b + b * length))
+/// Returns BM25's weight for `count` occurrences in a text of `relative_length` times the average.
+fn frequency_weight(count: f32, relative_length: f32, length_penalty: f32) -> f32 {
+    let length_factor = 1.0 - length_penalty + length_penalty * relative_length;
+    count * (SATURATION + 1.0) / (count + SATURATION * length_factor)
 }
 
-fn clues(index: &Index, scope: &Scope, query: &Query, common: usize) -> Indexed<Vec<Clue>> {
-    let clue = |tokens: &[String], weight, is_term| {
+fn by_session(postings: &[Posting]) -> impl Iterator<Item = &[Posting]> {
+    postings.chunk_by(|left, right| left.place().session() == right.place().session())
+}
+
+/// Looks up each term of `query` and its variants, reading at most `limit` turns for each.
+fn look_up(index: &Index, scope: &Scope, query: &Query, limit: usize) -> Indexed<Vec<QueryTerm>> {
+    let look_up_tokens = |tokens: &[String], weight, form| -> Indexed<QueryTerm> {
         let pattern = Pattern::of(tokens);
-        index.postings(scope, &pattern, common).map(|postings| Clue {
-            pattern,
-            weight,
-            is_term,
-            postings,
-        })
+        let postings = index.postings(scope, &pattern, limit)?;
+        Ok(QueryTerm { pattern, weight, form, postings })
     };
-    let mut clues = Vec::new();
+    let mut found = Vec::new();
     for term in &query.terms {
-        let own = clue(&term.parts, if term.pairs.is_empty() { 1.0 } else { NAME }, true)?;
-        if own.postings.is_empty() {
-            term.stand_ins
-                .iter()
-                .take(64)
-                .try_for_each(|it| clue(it, 1.0, false).map(|it| clues.push(it)))?;
+        let weight = if term.pairs.is_empty() { 1.0 } else { NAME_WEIGHT };
+        let typed = look_up_tokens(&term.parts, weight, Form::Typed)?;
+        if typed.postings.is_empty() {
+            for fallback in term.fallbacks.iter().take(MOST_FALLBACKS) {
+                found.push(look_up_tokens(fallback, 1.0, Form::Variant)?);
+            }
         } else if !term.pairs.is_empty() {
-            clues.push(clue(&term.pairs, NAME, false)?);
+            found.push(look_up_tokens(&term.pairs, NAME_WEIGHT, Form::Variant)?);
         }
-        clues.push(own);
+        found.push(typed);
     }
-    clues.retain(|it| !it.postings.is_empty());
-    Ok(clues)
+    found.retain(|term| !term.postings.is_empty());
+    Ok(found)
 }
 
 impl<'a> Matches<'a> {
-    /// A word is common if as many turns as `common` hold it.
+    /// Scores what holds the terms of `query`. A term is common if `common_from` turns hold it.
     pub(super) fn of(
         index: &Index,
         scope: &'a Scope,
         query: &Query,
-        common: usize,
+        common_from: usize,
     ) -> Indexed<Self> {
-        let words = scope.sessions.values().map(|it| it.words).sum::<usize>().max(1) as f32;
-        let (turns, sessions) = Default::default();
-        let mut matches = Self { scope, all: scope.turns().max(1), words, turns, sessions };
-        let (rare, mut frequent): (Vec<_>, Vec<_>) = clues(index, scope, query, common)?
+        let words: usize = scope.sessions.values().map(|session| session.words).sum();
+        let mut matches = Self {
+            scope,
+            turns_in_scope: scope.turns().max(1),
+            words_in_scope: words.max(1) as f32,
+            turns: HashMap::default(),
+            sessions: HashMap::default(),
+        };
+        let (rare, common): (Vec<_>, Vec<_>) = look_up(index, scope, query, common_from)?
             .into_iter()
-            .partition(|it| it.postings.len() < common);
-        rare.iter().for_each(|clue| matches.add(&clue.postings, clue.weight, clue.is_term));
+            .partition(|term| term.postings.len() < common_from);
+        for term in &rare {
+            matches.add(&term.postings, term.weight, term.form);
+        }
 
-        let any_rare = Pattern::any(rare.iter().map(|it| &it.pattern));
-        let each =
-            Pattern::all(frequent.iter().map(|it| &it.pattern)).filter(|_| frequent.len() > 1);
-        let with_each =
-            each.map(|it| index.postings(scope, &it, common)).transpose()?.unwrap_or_default();
-        for Clue { pattern, weight, is_term, postings } in &mut frequent {
-            let held = matches.estimate(postings);
-            if let Some(both) =
-                any_rare.as_ref().and_then(|rare| Pattern::all([&*pattern, rare].into_iter()))
+        let any_rare = Pattern::any(rare.iter().map(|term| &term.pattern));
+        let with_all_common = match Pattern::all(common.iter().map(|term| &term.pattern)) {
+            Some(all) if common.len() > 1 => index.postings(scope, &all, common_from)?,
+            _ => Vec::new(),
+        };
+        for QueryTerm { pattern, weight, form, mut postings } in common {
+            let holding = matches.estimate_holding(&postings);
+            if let Some(any_rare) = &any_rare
+                && let Some(both) = Pattern::all([&pattern, any_rare].into_iter())
             {
                 postings.extend(index.postings(scope, &both, usize::MAX)?);
             }
-            postings.extend(&with_each);
+            postings.extend(&with_all_common);
             postings.sort_unstable();
             postings.dedup();
-            matches.add_turns(postings, *weight * rarity(held, matches.all), *is_term);
+            matches.add_to_turns(&postings, weight * rarity(holding, matches.turns_in_scope), form);
         }
         Ok(matches)
     }
 
-    /// About how many turns hold a word, going by the latest of them.
-    fn estimate(&self, latest: &[Posting]) -> usize {
-        let runs = latest.chunk_by(|a, b| a.place().session() == b.place().session());
-        let looked_at: usize =
-            runs.map(|run| self.scope.sessions[&run[0].place().session()].turns).sum();
-        latest.len() * self.all / looked_at.max(1)
+    /// Estimates how many turns hold a term, from how dense it is in the `latest` sessions.
+    fn estimate_holding(&self, latest: &[Posting]) -> usize {
+        let sessions =
+            by_session(latest).map(|run| &self.scope.sessions[&run[0].place().session()]);
+        let turns_looked_at: usize = sessions.map(|session| session.turns).sum();
+        latest.len() * self.turns_in_scope / turns_looked_at.max(1)
     }
 
-    fn add_turns(&mut self, postings: &[Posting], weight: f32, is_term: bool) {
-        let usual = self.words / self.all as f32;
+    fn add_to_turns(&mut self, postings: &[Posting], weight: f32, form: Form) {
+        let average_words = self.words_in_scope / self.turns_in_scope as f32;
         self.turns.reserve(postings.len());
         for &posting in postings {
-            let found = self.turns.entry(posting.place()).or_insert(Match {
-                posting,
-                score: 0.0,
-                terms: 0,
-            });
-            let of_role = if posting.role() == Role::Tool { TOOL } else { 1.0 };
-            found.score += weight * of_role * saturated(1.0, posting.words() / usual, 0.4);
-            found.terms += usize::from(is_term);
+            let unscored = Match { posting, score: 0.0, terms: 0 };
+            let turn = self.turns.entry(posting.place()).or_insert(unscored);
+            let role_weight = if posting.role() == Role::Tool { TOOL_WEIGHT } else { 1.0 };
+            let relative_length = posting.words() / average_words;
+            turn.score +=
+                weight * role_weight * frequency_weight(1.0, relative_length, TURN_LENGTH_PENALTY);
+            if form == Form::Typed {
+                turn.terms += 1;
+            }
             self.sessions.entry(posting.place().session()).or_default();
         }
     }
 
-    /// Adds a clue, given all the turns that hold it.
-    pub(super) fn add(&mut self, postings: &[Posting], weight: f32, is_term: bool) {
-        self.add_turns(postings, weight * rarity(postings.len(), self.all), is_term);
-        let runs: Vec<_> =
-            postings.chunk_by(|a, b| a.place().session() == b.place().session()).collect();
-        let (sessions, usual) =
-            (&self.scope.sessions, self.words / self.scope.sessions.len() as f32);
-        let weight = weight * rarity(runs.len(), sessions.len());
-        for run in runs {
+    /// Adds a term to the scores of turns and sessions, given all the turns that hold it.
+    pub(super) fn add(&mut self, postings: &[Posting], weight: f32, form: Form) {
+        self.add_to_turns(postings, weight * rarity(postings.len(), self.turns_in_scope), form);
+        let sessions = &self.scope.sessions;
+        let average_words = self.words_in_scope / sessions.len() as f32;
+        let weight = weight * rarity(by_session(postings).count(), sessions.len());
+        for run in by_session(postings) {
             let id = run[0].place().session();
-            *self.sessions.entry(id).or_default() +=
-                weight * saturated(run.len() as f32, sessions[&id].words as f32 / usual, 0.75);
+            let relative_length = sessions[&id].words as f32 / average_words;
+            *self.sessions.entry(id).or_default() += weight
+                * frequency_weight(run.len() as f32, relative_length, SESSION_LENGTH_PENALTY);
         }
     }
 }

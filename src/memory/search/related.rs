@@ -1,86 +1,121 @@
-//! Turns of other sessions that bear on a prompt. Nobody asked for them, so a doubtful one is left
-//! out: it must hold more of the prompt's distinctive words than chance would give it.
+//! Finding the turns of other sessions that bear on a prompt.
+//!
+//! Nobody asked for them, so a doubtful one is left out: each must pass a [`RelevanceTest`].
 
 use foldhash::HashMap;
 
-use super::matches::rarity;
-use super::{Hit, Query};
-use crate::memory::index::{Index, Indexed, Pattern, Place, Stored};
+use super::Hit;
+use super::query::Query;
+use super::relevance::{Evidence, RelevanceTest};
+use super::term::Term;
+use crate::memory::index::{Index, Indexed, Pattern, Place, Posting, Scope, Stored};
 use crate::memory::turn::Role;
 
-/// How many turns are looked at, of which some may have been given before.
-const CANDIDATES: usize = 12;
+/// This many turns are returned. That is more than are shown, as some may have been shown before.
+const MOST_TURNS: usize = 12;
+/// No more terms, or fallbacks of one term, than this are looked up, so that the hook stays quick.
+const MOST_LOOK_UPS: usize = 24;
+/// A word is common, and tells nothing about a prompt, if one in this many turns holds it.
+const COMMON_ONE_IN: usize = 10;
+/// In a small memory a word is not common below this many turns, which one topic can fill.
+const LEAST_COMMON: usize = 30;
+/// In a large memory a word is common from this many turns, which bounds the postings read.
+const MOST_COMMON: usize = 600;
+/// A shorter name, such as `main.rs`, turns up in unrelated work.
+const SHORTEST_RARE_NAME: usize = 8;
+/// A shorter word is an abbreviation or a variable, and tells no topic.
+const SHORTEST_TOPIC_WORD: usize = 3;
+/// A shorter number is a count or a line, while a longer one may be a port or a ticket.
+const SHORTEST_TOPIC_NUMBER: usize = 4;
+/// A tool's turn counts this much, so that what was said about a thing comes before its output.
+const TOOL_WEIGHT: f32 = 0.75;
+/// The answer to a prompt is looked for within this many turns, most of which are tool calls.
+const ANSWER_WITHIN_TURNS: usize = 80;
+/// An answer of this many bytes or fewer, such as "Done.", adds nothing to what was asked.
+const LONGEST_EMPTY_ANSWER: usize = 20;
 
-/// A small memory says little of how rare a word is, so it is taken to have this many turns.
-const LEAST: usize = 4000;
-
-/// One distinctive word of the prompt.
-struct Clue {
-    weight: f32,
-    /// Whether it is a name from code that few turns hold.
-    is_name: bool,
-    turns: usize,
+struct RelatedTurn {
+    place: Place,
+    score: f32,
 }
 
-/// Which clues a text holds.
-#[derive(Clone, Copy)]
-struct Evidence {
-    /// A bit for each.
-    clues: u64,
-    role: Role,
-    words: f32,
-}
-
-struct Judge {
-    clues: Vec<Clue>,
-    /// How many turns there are to find them in.
-    turns: usize,
-}
-
-impl Judge {
-    /// The share of the clues' weight that a text holds, if that is enough to call it related.
-    fn share(&self, text: Evidence) -> Option<f32> {
-        let held = || {
-            self.clues
-                .iter()
-                .enumerate()
-                .filter(move |(at, _)| text.clues >> at & 1 == 1)
-                .map(|it| it.1)
-        };
-        let (weight, count) = (held().map(|it| it.weight).sum::<f32>(), held().count());
-        let share = weight / self.clues.iter().map(|it| it.weight).sum::<f32>();
-        // The logarithm of how many texts of this length would hold as many of the clues by chance.
-        let choices: f32 =
-            (0..count).map(|at| ((self.clues.len() - at) as f32 / (at + 1) as f32).ln()).sum();
-        let by_chance =
-            (self.turns as f32).ln() + choices + count as f32 * (text.words / 25.0).max(1.0).ln()
-                - weight;
-        let is_short = text.role != Role::Tool && text.words < 150.0;
-        let is_enough = match count {
-            _ if held().any(|it| it.is_name) => share >= 0.15,
-            1 => self.clues.len() == 1 && self.clues[0].turns <= 8 && is_short,
-            _ if share > 0.95 && is_short => true,
-            2 => share >= 0.38 && by_chance < -3.0,
-            _ => share >= 0.25 && by_chance < -2.0,
-        };
-        is_enough.then_some(share)
-    }
-}
-
-/// The assistant's last word on the prompt at `place`.
+/// Finds the assistant's last word on the prompt at `place`.
 fn answer_to(index: &Index, place: Place) -> Indexed<Option<Stored>> {
     let mut answer = None;
-    index.each_turn(place.session(), place.turn() + 1..place.turn() + 80, |turn| {
-        let role = turn.role;
-        if role == Role::Assistant {
+    let following = place.turn() + 1..place.turn() + ANSWER_WITHIN_TURNS;
+    index.each_turn(place.session(), following, |turn| {
+        let is_next_prompt = turn.role == Role::User;
+        if turn.role == Role::Assistant {
             answer = Some(turn);
         }
-        role != Role::User
+        !is_next_prompt
     })?;
     Ok(answer)
 }
 
-/// The turns of `project`, outside the session `current`, that match `prompt`, best first.
+/// Finds up to `limit` turns that hold `term`. If none does, gives a list for each fallback.
+fn look_up(index: &Index, scope: &Scope, term: &Term, limit: usize) -> Indexed<Vec<Vec<Posting>>> {
+    // A name counts only in one piece, because its parts are mostly ordinary words.
+    let tokens = if term.is_name && !term.pairs.is_empty() { &term.pairs } else { &term.parts };
+    let postings = index.postings(scope, &Pattern::of(tokens), limit)?;
+    if !postings.is_empty() || term.fallbacks.is_empty() {
+        return Ok(vec![postings]);
+    }
+    let fallbacks = term.fallbacks.iter().take(MOST_LOOK_UPS);
+    fallbacks.map(|tokens| index.postings(scope, &Pattern::of(tokens), limit)).collect()
+}
+
+/// Scores the turn at `place`, if it passes `test` by itself or together with its answer.
+fn score(test: &RelevanceTest, evidence: &HashMap<Place, Evidence>, place: Place) -> Option<f32> {
+    let own = evidence[&place];
+    let mut share = None;
+    if own.role == Role::User
+        && let Some(next) = place.moved(1).and_then(|next| evidence.get(&next))
+        && next.role == Role::Assistant
+    {
+        let both = Evidence { terms: own.terms | next.terms, words: own.words + next.words, ..own };
+        share = test.share_if_related(both);
+    }
+    let share = share.or_else(|| test.share_if_related(own))?;
+    Some(if own.role == Role::Tool { share * TOOL_WEIGHT } else { share })
+}
+
+/// Finds the places of the turns in `scope` that are related to `prompt`, the best first.
+fn related_turns(index: &Index, scope: &Scope, prompt: &Query) -> Indexed<Vec<RelatedTurn>> {
+    let common_from = (scope.turns() / COMMON_ONE_IN).clamp(LEAST_COMMON, MOST_COMMON);
+    let mut test = RelevanceTest::new(scope.turns());
+    let mut evidence = HashMap::<Place, Evidence>::default();
+    for term in prompt.topic().take(MOST_LOOK_UPS) {
+        for postings in look_up(index, scope, term, common_from)? {
+            if postings.len() >= common_from {
+                continue;
+            }
+            let is_rare_name = term.is_name
+                && term.text.len() >= SHORTEST_RARE_NAME
+                && postings.len() < common_from / 2;
+            let Some(bit) = test.add_term(postings.len(), is_rare_name) else { break };
+            for posting in postings {
+                evidence.entry(posting.place()).or_insert(Evidence::new(posting)).terms |= bit;
+            }
+        }
+    }
+    let mut related = Vec::new();
+    for &place in evidence.keys() {
+        if let Some(score) = score(&test, &evidence, place) {
+            related.push(RelatedTurn { place, score });
+        }
+    }
+    // Of equal scores, the later session and then the earlier turn come first.
+    related.sort_by(|left, right| {
+        (right.score.total_cmp(&left.score))
+            .then(right.place.session().cmp(&left.place.session()))
+            .then(left.place.cmp(&right.place))
+    });
+    Ok(related)
+}
+
+/// Finds the turns of `project`, outside the session `current`, that bear on `prompt`. The best
+/// comes first, and an earlier prompt is followed by the answer that it got.
 pub(crate) fn turns(
     index: &Index,
     project: &str,
@@ -91,83 +126,34 @@ pub(crate) fn turns(
     if let Some(id) = index.id_of(current)? {
         scope.sessions.remove(&id);
     }
-    let all = scope.turns();
-    let common = (all / 10).clamp(30, 600);
-    let (mut found, mut judge) =
-        (HashMap::<Place, Evidence>::default(), Judge { clues: Vec::new(), turns: all.max(LEAST) });
-    for term in prompt.topic().take(24) {
-        let postings = index.postings(
-            &scope,
-            &Pattern::of(if term.is_name && !term.pairs.is_empty() {
-                &term.pairs
-            } else {
-                &term.parts
-            }),
-            common,
-        )?;
-        let stand_ins = term.stand_ins.iter().filter(|_| postings.is_empty()).take(24);
-        let stand_ins = stand_ins
-            .map(|it| index.postings(&scope, &Pattern::of(it), common))
-            .collect::<Indexed<Vec<_>>>()?;
-        for postings in if stand_ins.is_empty() { vec![postings] } else { stand_ins }
-            .iter()
-            .filter(|it| it.len() < common)
-            .take(64 - judge.clues.len())
-        {
-            for posting in postings {
-                let evidence = Evidence { clues: 0, role: posting.role(), words: posting.words() };
-                found.entry(posting.place()).or_insert(evidence).clues |= 1 << judge.clues.len();
-            }
-            let is_name = term.is_name && term.text.len() > 7 && postings.len() < common / 2;
-            judge.clues.push(Clue {
-                weight: rarity(postings.len().max(1), judge.turns),
-                is_name,
-                turns: postings.len(),
-            });
-        }
-    }
-    let score = |(&place, &own): (&Place, &Evidence)| {
-        // A prompt and the answer that follows it are read together.
-        let answer = place
-            .moved(1)
-            .and_then(|it| found.get(&it))
-            .filter(|it| (own.role, it.role) == (Role::User, Role::Assistant));
-        let both = answer.map(|it| Evidence {
-            clues: own.clues | it.clues,
-            words: own.words + it.words,
-            ..own
-        });
-        let share = both.and_then(|it| judge.share(it)).or_else(|| judge.share(own))?;
-        Some((if own.role == Role::Tool { share * 0.75 } else { share }, place))
-    };
-    let mut found: Vec<_> = found.iter().filter_map(score).collect();
-    found.sort_by(|a, b| {
-        b.0.total_cmp(&a.0).then(b.1.session().cmp(&a.1.session())).then(a.1.cmp(&b.1))
-    });
-
+    let related = related_turns(index, &scope, prompt)?;
     let mut hits = Vec::new();
-    for (score, place) in found.into_iter().take(CANDIDATES) {
-        let (session, turn) = (index.entry(place.session())?, index.turn(place)?);
-        let is_prompt = turn.as_ref().is_some_and(|it| it.role == Role::User);
-        let answer = if is_prompt { answer_to(index, place)? } else { None };
-        // "Done." adds nothing to what was asked.
-        let turns = turn.into_iter().chain(answer.filter(|it| it.text.len() > 20));
-        hits.extend(turns.map(|turn| Hit { session: session.clone(), turn, score }));
+    for RelatedTurn { place, score } in related.into_iter().take(MOST_TURNS) {
+        let session = index.entry(place.session())?;
+        let Some(turn) = index.turn(place)? else { continue };
+        let is_prompt = turn.role == Role::User;
+        hits.push(Hit { session: session.clone(), turn, score });
+        if is_prompt
+            && let Some(answer) = answer_to(index, place)?
+            && answer.text.len() > LONGEST_EMPTY_ANSWER
+        {
+            hits.push(Hit { session, turn: answer, score });
+        }
     }
     Ok(hits)
 }
 
 impl Query {
-    /// The terms that tell what a prompt is about.
-    fn topic(&self) -> impl Iterator<Item = &super::query::Term> {
-        self.terms.iter().filter(|it| {
-            !it.is_everyday
-                && it.text.len() > 2
-                && (it.text.len() > 3 || it.text.parse::<u32>().is_err())
+    /// Returns the terms that tell what a prompt is about.
+    fn topic(&self) -> impl Iterator<Item = &Term> {
+        self.terms.iter().filter(|term| {
+            let is_number = term.text.parse::<u32>().is_ok();
+            let shortest = if is_number { SHORTEST_TOPIC_NUMBER } else { SHORTEST_TOPIC_WORD };
+            !term.is_everyday && term.text.len() >= shortest
         })
     }
 
-    /// Whether anything could be related to it, which is known without the index.
+    /// Tells whether anything could be related to this prompt, which is known without the index.
     pub(crate) fn has_topic(&self) -> bool {
         self.topic().next().is_some()
     }

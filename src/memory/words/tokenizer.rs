@@ -1,0 +1,143 @@
+//! Turning the parts of words into tokens, which have no letter case, accents or English endings.
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+use rust_stemmers::{Algorithm, Stemmer};
+use unicode_normalization::UnicodeNormalization;
+
+use super::english;
+use super::split::{each_word, span_of};
+
+/// A longer token is cut to this many bytes, which hold a SHA-256 in hexadecimal.
+const LONGEST_TOKEN: usize = 64;
+/// The stemmer leaves shorter words as they are.
+const SHORTEST_STEMMED: usize = 3;
+/// The remembered stems are dropped when there are this many, which take about 20 MB.
+const MOST_STEMS: usize = 200_000;
+/// People name a commit by this many digits of its hash.
+const SHORT_HASH_DIGITS: usize = 7;
+
+/// Returns the first digits of `part`, if it is a longer hash.
+pub(crate) fn short_hash(part: &str) -> Option<&str> {
+    let is_hash = part.len() > SHORT_HASH_DIGITS
+        && part.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
+        && part.bytes().any(|byte| byte.is_ascii_digit())
+        && part.bytes().any(|byte| byte.is_ascii_lowercase());
+    is_hash.then(|| &part[..SHORT_HASH_DIGITS])
+}
+
+/// Appends `part` without its letter case and accents, and stops soon after a token's length.
+fn push_folded(out: &mut String, part: &str) {
+    if part.is_ascii() {
+        let start = out.len();
+        out.push_str(&part[..part.len().min(LONGEST_TOKEN)]);
+        out[start..].make_ascii_lowercase();
+        return;
+    }
+    let is_accent = |char: &char| ('\u{300}'..='\u{36f}').contains(char);
+    // Decomposed, a letter takes up to four characters, so these are enough to fill a token.
+    let decomposed = part.chars().take(4 * LONGEST_TOKEN).nfkd();
+    for char in decomposed.filter(|char| !is_accent(char)).flat_map(char::to_lowercase).nfc() {
+        match char {
+            'ß' => out.push_str("ss"),
+            'æ' => out.push_str("ae"),
+            'œ' => out.push_str("oe"),
+            'ø' => out.push('o'),
+            'ł' => out.push('l'),
+            'đ' => out.push('d'),
+            'ı' => out.push('i'),
+            'ς' => out.push('σ'),
+            _ if char.is_ascii() && !char.is_ascii_alphanumeric() => {}
+            _ => out.push(char),
+        }
+    }
+}
+
+pub(crate) struct Tokenizer {
+    stemmer: Stemmer,
+    /// Stemming costs more than all else and most words come again, so the stems are remembered.
+    stems: HashMap<Box<str>, Box<str>>,
+    folded: String,
+}
+
+impl Default for Tokenizer {
+    fn default() -> Self {
+        Self {
+            stemmer: Stemmer::create(Algorithm::English),
+            stems: HashMap::default(),
+            folded: String::new(),
+        }
+    }
+}
+
+impl Tokenizer {
+    /// Returns the token for these parts of `text`, joined into one.
+    pub(crate) fn token(&mut self, text: &str, parts: &[Range<usize>]) -> &str {
+        self.folded.clear();
+        for part in parts {
+            if self.folded.len() < LONGEST_TOKEN {
+                push_folded(&mut self.folded, &text[part.clone()]);
+            }
+        }
+        while self.folded.len() > LONGEST_TOKEN {
+            self.folded.pop();
+        }
+        let may_be_english = self.folded.len() >= SHORTEST_STEMMED
+            && self.folded.bytes().all(|byte| byte.is_ascii_lowercase());
+        if !may_be_english {
+            return &self.folded;
+        }
+        if !self.stems.contains_key(&*self.folded) {
+            if self.stems.len() > MOST_STEMS {
+                self.stems.clear();
+            }
+            let stem = self.stemmer.stem(english::plain_form(&self.folded));
+            self.stems.insert(self.folded.as_str().into(), stem.into());
+        }
+        &self.stems[&*self.folded]
+    }
+
+    /// Gives `each` every token of `text` with its span, and returns how many parts the text has.
+    ///
+    /// A word gives a token for each part and for each pair of neighbouring parts.
+    pub(crate) fn each_token(
+        &mut self,
+        text: &str,
+        mut each: impl FnMut(&str, Range<usize>),
+    ) -> usize {
+        let mut count = 0;
+        each_word(text, |word| {
+            count += word.parts.len();
+            for part in word.parts.chunks(1) {
+                each(self.token(text, part), span_of(part));
+            }
+            for pair in word.parts.windows(2) {
+                each(self.token(text, pair), span_of(pair));
+            }
+            // A name in camel case may be asked for in lower case, where it is a single part.
+            for name in word.parts.chunk_by(|left, right| left.end == right.start) {
+                if name.len() > 2 && !word.is_unspaced {
+                    each(self.token(text, name), span_of(name));
+                }
+            }
+            for part in &word.parts {
+                if let Some(digits) = short_hash(&text[part.clone()]) {
+                    each(digits, part.clone());
+                }
+            }
+        });
+        count
+    }
+
+    /// Returns the token of each part of `text`, in order.
+    pub(crate) fn sequence(&mut self, text: &str) -> Vec<String> {
+        let mut tokens = Vec::new();
+        each_word(text, |word| {
+            for part in word.parts.chunks(1) {
+                tokens.push(self.token(text, part).to_owned());
+            }
+        });
+        tokens
+    }
+}
