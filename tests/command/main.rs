@@ -18,5 +18,6 @@ mod requests;
 mod schemas;
 mod scratch;
 mod search;
+mod secrets;
 mod store;
 mod transcripts;
