@@ -55,8 +55,9 @@ fn a_damaged_text_is_refused_exactly_when_serde_json_refuses_it() {
         // Skipping a value checks its grammar alone, so `1e400` and lone surrogates pass.
         let expected = str::from_utf8(&text)
             .is_ok_and(|text| serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok());
-        let found =
-            Tape::of(&text).err().is_none_or(|it| matches!(it.problem, Problem::Repeated { .. }));
+        let found = Tape::of(&text)
+            .err()
+            .is_none_or(|fault| matches!(fault.problem, Problem::Repeated { .. }));
         assert_eq!(found, expected, "seed {seed}: {}", text.escape_ascii());
         *if found { &mut accepted } else { &mut refused } += 1;
     }
