@@ -25,7 +25,7 @@ mod state;
 mod store;
 mod stored_schema;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 pub(crate) mod verify;
 mod writer;
 

@@ -5,7 +5,7 @@ use std::ops::Deref;
 
 use serde_json::{Value, json};
 
-use crate::scratch::{Ran, Scratch};
+use crate::scratch::{Ran, Scratch, finish};
 
 pub const FROM: &str = "--from=anthropic/claude_code/raw_api_bodies";
 pub const RECORDING: &str = ".local/share/living-memory/anthropic/claude_code/raw_api_bodies";
@@ -208,4 +208,83 @@ pub fn sheet<'a>(context: &'a str, name: &str) -> Vec<Vec<&'a str>> {
     let rows: Vec<Vec<_>> = sheet.lines().skip(1).map(|line| line.split('\t').collect()).collect();
     assert!(rows.iter().all(|row| row.len() == rows[0].len()), "{sheet}");
     rows.into_iter().skip(1).collect()
+}
+
+pub const SETTINGS: &str = ".claude/settings.json";
+pub const INSTALL: [&str; 2] = ["--install=claude-code", "--yes"];
+
+/// The installed hooks, run as the client runs them.
+impl Claude {
+    /// A scratch home with the default install.
+    pub fn installed() -> Self {
+        let claude = Self::new();
+        claude.out(&INSTALL);
+        claude
+    }
+
+    /// The shell command that is installed for `event`.
+    pub fn hook_command(&self, event: &str) -> String {
+        let settings: Value = serde_json::from_str(&self.read(SETTINGS)).unwrap();
+        settings["hooks"][event][0]["hooks"][0]["command"].as_str().unwrap().into()
+    }
+
+    pub fn hook_input(&self, event: &str, session: &str, project: &str) -> String {
+        let prompt = "Which database did we choose for billing?";
+        json!({"hook_event_name": event, "session_id": session, "cwd": self.path(project), "prompt": prompt}).to_string()
+    }
+
+    /// Runs the installed hook of `event` with these variables, and returns what it prints.
+    #[track_caller]
+    pub fn fire(
+        &self,
+        event: &str,
+        session: &str,
+        project: &str,
+        variables: &[(&str, &str)],
+    ) -> String {
+        let mut command = self.shell(&self.hook_command(event));
+        let ran = finish(
+            command.envs(variables.iter().copied()),
+            &self.hook_input(event, session, project),
+        );
+        assert_eq!(ran.status, 0, "{event}: {}", ran.said);
+        ran.out
+    }
+
+    /// Leaves a request and a response as a client does that writes no index. They are dated
+    /// `second` seconds into the clock's first day.
+    pub fn record_without_index(&self, session: &str, second: u64, words: &str) {
+        let mut body = request(&[user(words)]);
+        body["metadata"] = json!({"user_id": json!({"session_id": session}).to_string()});
+        let response = json!({"content": text(words)});
+        for (kind, contents, delay) in [("request", body, 0), ("response", response, 1)] {
+            let name = format!("{RECORDING}/{session}-{second}.{kind}.json");
+            let time = std::time::UNIX_EPOCH
+                + std::time::Duration::from_secs(1_772_323_200 + second + delay);
+            self.write(&name, contents.to_string());
+            std::fs::File::open(self.path(name)).unwrap().set_modified(time).unwrap();
+        }
+    }
+
+    /// The ids of all stored conversations, the latest first.
+    pub fn session_ids(&self) -> Vec<Value> {
+        column(&self.json(&["sessions", "--all"]), "session")
+    }
+
+    /// Checks that no file of the memory, the cache or the recording holds `word`.
+    #[track_caller]
+    pub fn assert_no_trace_of(&self, word: &str) {
+        let files = ["Documents", ".cache", ".local"].map(|folder| self.holding(folder, word));
+        assert_eq!(files.concat(), Vec::<std::path::PathBuf>::new());
+    }
+}
+
+#[track_caller]
+pub fn assert_has(text: &str, words: &str) {
+    assert!(text.contains(words), "{words:?} is not in {text:?}");
+}
+
+#[track_caller]
+pub fn assert_lacks(text: &str, words: &str) {
+    assert!(!text.contains(words), "{words:?} is in {text:?}");
 }

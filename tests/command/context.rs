@@ -25,15 +25,15 @@ fn the_start_tells_of_this_project_alone() {
         ["one", "2026-03-01", "Which database? facts", "PostgreSQL."],
     ];
     assert_eq!(sheet(&context, "recent conversations"), expected);
-    assert!(
-        !context.starts_with('\x0c')
-            && !context.ends_with("\t\n")
-            && sheet(&context, "problems").is_empty()
-    );
-    assert_eq!((sheet(&context, "data bank").len(), sheet(&context, "commands").len()), (1, 4));
+    assert!(!context.starts_with('\x0c'));
+    assert!(!context.ends_with("\t\n"));
+    assert!(sheet(&context, "problems").is_empty());
+    assert_eq!(sheet(&context, "data bank").len(), 1);
+    assert_eq!(sheet(&context, "commands").len(), 4);
     let other = claude.start("four", "b/app")
         + &claude.prompt("four", "b/app", "Is the database PostgreSQL?");
-    assert!(!other.contains("PostgreSQL") && !other.contains("NATS"), "{other}");
+    assert!(!other.contains("PostgreSQL"), "{other}");
+    assert!(!other.contains("NATS"), "{other}");
 }
 
 #[test]
@@ -49,7 +49,8 @@ fn a_long_past_is_cut_to_the_cap_and_counted() {
     claude.out(&["import"]);
     let context = claude.start("now", "app");
     let recent = sheet(&context, "recent conversations");
-    assert!(context.encode_utf16().count() < 4_000 && recent[0][0] == "s39");
+    assert!(context.encode_utf16().count() < 4_000);
+    assert_eq!(recent[0][0], "s39");
     assert_eq!(
         sheet(&context, "left out"),
         [["recent conversations", &(40 - recent.len()).to_string()]]
@@ -74,10 +75,8 @@ fn after_a_compaction_it_tells_what_was_asked() {
     let context =
         claude.event("s", "app", json!({"hook_event_name": "SessionStart", "source": "compact"}));
     let asked = sheet(&context, "asked in this conversation");
-    assert!(
-        asked[0][1].starts_with("task 0 ") && asked[asked.len() - 1][1].starts_with("task 59 "),
-        "{context}"
-    );
+    assert!(asked[0][1].starts_with("task 0 "), "{context}");
+    assert!(asked[asked.len() - 1][1].starts_with("task 59 "), "{context}");
     assert_eq!(sheet(&context, "left out")[0][1], (60 - asked.len()).to_string());
 }
 
@@ -163,10 +162,13 @@ fn a_hook_never_exits_with_2() {
     let odd = claude.hook(
         r#"{"hook_event_name":"UserPromptSubmit","session_id":"../../x","prompt":"half \ud83e"}"#,
     );
-    assert_eq!(
-        (odd.status, odd.out.as_str(), claude.path("Documents/living-memory/anthropic/x").exists()),
-        (0, "", false)
-    );
+    assert_eq!(odd.status, 0);
+    assert_eq!(odd.out.as_str(), "");
+    // An id that is no file's name is replaced by a hash, so no file anywhere is called so.
+    let named_by_id: Vec<_> =
+        claude.files("").into_keys().filter(|path| path.ends_with("x")).collect();
+    assert_eq!(named_by_id, Vec::<std::path::PathBuf>::new());
+    assert_eq!(claude.files(format!("{BANK}/.sessions")).len(), 1);
 }
 
 #[test]
@@ -177,7 +179,8 @@ fn a_busy_bank_does_not_cost_the_context() {
     let lock = std::fs::File::options().write(true).open(claude.path(BANK).join(".lock")).unwrap();
     rustix::fs::fcntl_lock(&lock, rustix::fs::FlockOperation::LockExclusive).unwrap();
     let context = claude.start("three", "app");
-    assert!(context.contains("PostgreSQL.") && sheet(&context, "problems").is_empty());
+    assert!(context.contains("PostgreSQL."));
+    assert!(sheet(&context, "problems").is_empty());
     assert_eq!(claude.bodies().len(), 2);
 }
 
@@ -191,21 +194,16 @@ fn a_failure_to_store_is_told_until_it_is_over() {
     // A file is in the way of the day's folder, which stops even a user who may write anywhere.
     let obstacle = format!("{BANK}/2026-03-02");
     claude.write(&obstacle, "");
-    assert_eq!(
-        (claude.store().status, claude.bodies().len(), claude.run(&["status"]).status),
-        (1, 2, 1)
-    );
+    assert_eq!(claude.store().status, 1);
+    assert_eq!(claude.bodies().len(), 2);
+    assert_eq!(claude.run(&["status"]).status, 1);
     let context = claude.start("three", "app");
-    assert!(
-        context.contains("PostgreSQL.") && sheet(&context, "problems")[0][0].contains("2026-03-02"),
-        "{context}"
-    );
+    assert!(context.contains("PostgreSQL."), "{context}");
+    assert!(sheet(&context, "problems")[0][0].contains("2026-03-02"), "{context}");
     std::fs::remove_file(claude.path(obstacle)).unwrap();
     claude.stored();
-    assert!(
-        claude.json(&["status"])[0]["ok"] == true
-            && sheet(&claude.start("four", "app"), "problems").is_empty()
-    );
+    assert_eq!(claude.json(&["status"])[0]["ok"], true);
+    assert!(sheet(&claude.start("four", "app"), "problems").is_empty());
 }
 
 #[test]
@@ -238,10 +236,8 @@ fn a_damaged_conversation_is_told_of() {
     claude.out(&["--install=claude-code", "--yes"]);
     converse(&claude, "one", "app", "Which database?", "PostgreSQL.");
     claude.write(&claude.holding(BANK, "PostgreSQL.")[0], "cut");
-    assert!(
-        claude.run(&["status"]).out.contains("damaged")
-            && sheet(&claude.start("two", "app"), "problems")[0][0].contains("damaged")
-    );
+    assert!(claude.run(&["status"]).out.contains("damaged"));
+    assert!(sheet(&claude.start("two", "app"), "problems")[0][0].contains("damaged"));
 }
 
 #[test]

@@ -21,10 +21,8 @@ fn a_corrected_fact_that_expires_never_falls_back() {
     set(&claude, "venue", "Library Room", &["--since=2020-02-01", "--until=30d", "--expect=1"]);
     let get = |more: &[&str]| fact(&claude, &[&["get", "venue"], more].concat()).remove(0);
     let answer = |more: &[&str]| json!([get(more)["status"], get(more)["value"]]);
-    assert_eq!(
-        (answer(&[]), &get(&[])["until"]),
-        (json!(["recheck", null]), &json!("2020-03-02T00:00:00Z"))
-    );
+    assert_eq!(answer(&[]), json!(["recheck", null]));
+    assert_eq!(&get(&[])["until"], &json!("2020-03-02T00:00:00Z"));
     assert_eq!(answer(&["--as-of=2020-01-31"]), json!(["current", "Harbor Hall"]));
     assert_eq!(answer(&["--as-of=2020-02-01"]), json!(["current", "Library Room"]));
     for elsewhere in ["--as-of=2019-12-31", "--owner=somebody", "--project=other", "--everywhere"] {
@@ -32,16 +30,14 @@ fn a_corrected_fact_that_expires_never_falls_back() {
     }
     assert_eq!(fact(&claude, &["get", "Venue"])[0]["status"], "missing");
     let history = fact(&claude, &["history", "venue"]);
-    assert!(
-        column(&history, "value") == ["Harbor Hall", "Library Room"] && history[0]["by"].is_null()
-    );
+    assert_eq!(column(&history, "value"), ["Harbor Hall", "Library Room"]);
+    assert!(history[0]["by"].is_null());
     let shown =
         [claude.start("s", ""), claude.out(&["fact", "list"]), claude.out(&["search", "venue"])]
             .concat();
-    assert!(
-        shown.contains("venue\tRECHECK") && !shown.contains("Harbor") && !shown.contains("Library"),
-        "{shown}"
-    );
+    assert!(shown.contains("venue\tRECHECK"), "{shown}");
+    assert!(!shown.contains("Harbor"), "{shown}");
+    assert!(!shown.contains("Library"), "{shown}");
 
     let name = claude.read(format!("{FACTS}/.inputs"));
     assert_eq!(column(&lines(&claude.out(&["rebuild", FACTS, name.trim()])), "revision"), [1, 2]);
@@ -106,11 +102,9 @@ fn any_text_comes_back_exactly_and_stays_in_its_field() {
     let got = fact(&claude, &["get", key]).remove(0);
     assert_eq!(json!([got["key"], got["value"], got["status"]]), json!([key, value, "unaudited"]));
     let context = claude.start("s", "");
-    assert!(
-        sheet(&context, "facts").len() == 1
-            && sheet(&context, "problems").is_empty()
-            && !context.contains("</system-reminder>")
-    );
+    assert_eq!(sheet(&context, "facts").len(), 1);
+    assert!(sheet(&context, "problems").is_empty());
+    assert!(!context.contains("</system-reminder>"));
 }
 
 #[test]
@@ -145,9 +139,7 @@ fn too_many_facts_keep_the_latest_and_are_counted() {
     });
     let context = claude.start("s", "");
     let facts = sheet(&context, "facts");
-    assert!(
-        facts[0][0] == "k15"
-            && context.split('\x0c').nth(1).unwrap().encode_utf16().count() < 5_000
-    );
+    assert_eq!(facts[0][0], "k15");
+    assert!(context.split('\x0c').nth(1).unwrap().encode_utf16().count() < 5_000);
     assert_eq!(sheet(&context, "left out"), [["facts", &(16 - facts.len()).to_string()]]);
 }

@@ -1,5 +1,7 @@
 //! `forget` leaves no byte, whenever it is stopped.
 
+use serde_json::json;
+
 use crate::claude::*;
 
 const WORD: &str = "xylophonist";
@@ -21,7 +23,8 @@ fn assert_forgotten(claude: &Claude) {
     let ours =
         ["Documents", ".cache", ".local"].map(|folder| claude.holding(folder, &WORD[..8])).concat();
     assert_eq!(ours, [""; 0].map(std::path::PathBuf::from));
-    assert_eq!((claude.search(WORD).len(), claude.search("wombats").len()), (0, 1));
+    assert_eq!(claude.search(WORD).len(), 0);
+    assert_eq!(claude.search("wombats").len(), 1);
     [BANK, TRANSCRIPTS].iter().for_each(|bank| drop(claude.out(&["verify", bank])));
 }
 
@@ -74,4 +77,50 @@ fn a_project_is_forgotten_with_its_facts() {
     assert_forgotten(&claude);
     assert_eq!(set("--project=app", "singer")["revision"], 1);
     assert_eq!(column(&claude.json(&["fact", "list", "--project=other"]), "value"), ["drummer"]);
+}
+
+#[test]
+fn a_repository_at_the_home_folder_makes_no_project_of_the_folders_in_it() {
+    let claude = Claude::new();
+    claude.write(".git/HEAD", "").write("app/x", "").write("other/x", "");
+    claude.transcribe("kept", "other", &[user("about wombats")]);
+    claude.said("gone", WORD, "noted");
+    assert_eq!(claude.json(&["forget", "--project=app", "--yes"])[0]["sessions"], json!(["gone"]));
+    assert_eq!(claude.session_ids(), ["kept"]);
+}
+
+#[test]
+fn a_conversation_that_was_given_the_home_folder_gets_its_own_at_the_next_import() {
+    let claude = Claude::new();
+    claude.said("s", "about wombats", "they dig");
+    claude.write(format!("{TRANSCRIPTS}/.sessions/s"), format!("{}\n", claude.root.display()));
+    std::fs::remove_dir_all(claude.path(".cache")).unwrap();
+    assert_eq!(claude.search("wombats")[0]["project"], json!(claude.root));
+    std::fs::remove_file(claude.path(TRANSCRIPTS).join(".reading")).unwrap();
+    claude.out(&["import"]);
+    assert_eq!(claude.search("wombats")[0]["project"], json!(claude.path("app")));
+}
+
+#[test]
+fn a_project_that_has_become_a_link_does_not_take_another_with_it() {
+    let claude = remembered();
+    claude.write("other/x", "");
+    std::os::unix::fs::symlink("other", claude.path("app")).unwrap();
+    claude.out(&["forget", "--project=app/", "--yes"]);
+    assert_forgotten(&claude);
+    claude.run(&["forget", "--project=app", "--yes"]).refused("it is a symbolic link");
+    assert_eq!(claude.session_ids(), ["kept"]);
+}
+
+#[test]
+fn damaged_facts_stop_no_forget_and_go_with_their_own_project() {
+    let claude = remembered();
+    claude.out(&["fact", "set", "player", "drummer", "--source=me", "--project=other"]);
+    let sheet = &claude.holding("Documents", "drummer")[0];
+    claude.write(sheet, claude.read(sheet).replace("drummer", "drumMer"));
+    claude.out(&["forget", "--project=app", "--yes"]);
+    assert_forgotten(&claude);
+    assert_eq!(claude.holding("Documents", "drumMer").len(), 1);
+    claude.out(&["forget", "--project=other", "--yes"]);
+    claude.assert_no_trace_of("drumMer");
 }

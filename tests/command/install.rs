@@ -7,8 +7,6 @@ use serde_json::{Value, json};
 use crate::claude::*;
 use crate::scratch::finish;
 
-const SETTINGS: &str = ".claude/settings.json";
-const INSTALL: [&str; 2] = ["--install=claude-code", "--yes"];
 const UNINSTALL: [&str; 2] = ["--uninstall=claude-code", "--yes"];
 
 fn parsed(claude: &Claude, file: &str) -> Value {
@@ -19,7 +17,8 @@ fn parsed(claude: &Claude, file: &str) -> Value {
 fn a_fresh_install_has_hooks_a_server_and_private_folders() {
     let claude = Claude::new();
     assert!(claude.run(&["status"]).out.contains("--install=claude-code"));
-    assert_eq!((claude.run(&INSTALL[..1]).status, claude.files("").len()), (1, 0));
+    assert_eq!(claude.run(&INSTALL[..1]).status, 1);
+    assert_eq!(claude.files("").len(), 0);
     claude.transcribe("past", "app", &[user("From before the install")]);
     assert!(claude.out(&INSTALL).contains("secrets"));
     let (settings, bank, recording) =
@@ -43,16 +42,12 @@ fn a_fresh_install_has_hooks_a_server_and_private_folders() {
         [bank, recording].map(|it| it.metadata().unwrap().permissions().mode() & 0o777),
         [0o700; 2]
     );
-    assert_eq!(
-        (claude.search("install").len(), &claude.json(&["status"])[0]["ok"]),
-        (1, &json!(true))
-    );
+    assert_eq!(claude.search("install").len(), 1);
+    assert_eq!(&claude.json(&["status"])[0]["ok"], &json!(true));
     claude.out(&UNINSTALL);
-    assert!(
-        !claude.path(SETTINGS).exists()
-            && !claude.path(".claude.json").exists()
-            && claude.search("install").len() == 1
-    );
+    assert!(!claude.path(SETTINGS).exists());
+    assert!(!claude.path(".claude.json").exists());
+    assert_eq!(claude.search("install").len(), 1);
 }
 
 #[test]
@@ -72,10 +67,12 @@ fn installing_twice_and_uninstalling_leaves_every_byte() {
         assert_eq!(claude.out(&INSTALL).contains("file:/elsewhere"), before.contains("elsewhere"));
         let once = claude.read(SETTINGS);
         claude.out(&INSTALL);
-        assert_eq!((claude.read(SETTINGS), once.matches(FROM).count()), (once.clone(), 4));
+assert_eq!(claude.read(SETTINGS), once.clone());
+assert_eq!(once.matches(FROM).count(), 4);
         assert_eq!(parsed(&claude, SETTINGS)["permissions"]["allow"].as_array().unwrap().len(), 3);
         claude.out(&UNINSTALL);
-        assert_eq!((claude.read(SETTINGS), claude.read(".claude.json")), (before, state.into()));
+assert_eq!(claude.read(SETTINGS), before);
+assert_eq!(claude.read(".claude.json"), state.into());
         assert!(claude.path(SETTINGS).is_symlink());
         assert_eq!(claude.path(SETTINGS).metadata().unwrap().permissions().mode() & 0o777, 0o640);
     }
@@ -167,15 +164,10 @@ fn status_names_a_changed_hook_and_a_broken_state_file() {
         .write(SETTINGS, claude.read(SETTINGS).replace("--add-context", "--add-contex"))
         .write(".claude.json", "{");
     let status = claude.run(&["status"]).out;
-    assert!(
-        status.contains("--add-contex=")
-            && status.contains(".claude.json:1")
-            && !status.contains("not installed"),
-        "{status}"
-    );
+    assert!(status.contains("--add-contex="), "{status}");
+    assert!(status.contains(".claude.json:1"), "{status}");
+    assert!(!status.contains("not installed"), "{status}");
     claude.out(&UNINSTALL);
-    assert_eq!(
-        (claude.path(SETTINGS).exists(), claude.read(".claude.json").as_str()),
-        (false, "{")
-    );
+    assert!(!claude.path(SETTINGS).exists());
+    assert_eq!(claude.read(".claude.json").as_str(), "{");
 }

@@ -7,9 +7,13 @@ mod damage;
 mod export;
 mod facts;
 mod forget;
+mod hooks;
 mod infer;
 mod install;
+mod lost_lines;
 mod mcp;
+mod privacy;
+mod queued;
 #[path = "../common/random.rs"]
 mod random;
 mod readers;

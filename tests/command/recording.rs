@@ -26,7 +26,8 @@ fn the_sheets_are_those_of_the_reference() {
     let listing =
         "place\tsheet\theader\n".to_owned() + &sheets.iter().map(line).collect::<String>();
     // The checksum of the same listing of the reference's sheets.
-    assert_eq!((sheets.len(), crc32fast::hash(listing.as_bytes())), (444, 0xb2ff_949e));
+    assert_eq!(sheets.len(), 444);
+    assert_eq!(crc32fast::hash(listing.as_bytes()), 0xb2ff_949e);
 }
 
 #[test]
@@ -81,7 +82,8 @@ fn random_conversations_come_back_and_their_files_go() {
             for part in ["system", "tools", "messages"] {
                 assert_eq!(held[part], request[part], "seed {seed}, line {}", held["index_line"]);
             }
-            assert_eq!((&held["content"], &held["complete"]), (content, &json!(true)));
+            assert_eq!(&held["content"], content);
+            assert_eq!(&held["complete"], &json!(true));
         }
         assert!(claude.bodies().is_empty());
         claude.out(&["verify", BANK]);
@@ -118,7 +120,8 @@ fn half_an_emoji_and_a_delta_without_its_parent_are_stored() {
     claude.write(&response, claude.read(&response).replace("HALF", r"crab \ud83e"));
     claude.stored();
     let out = claude.out(&["requests", "s"]);
-    assert!(out.contains(r#""crab \ud83e""#) && out.contains(r#""complete":false"#), "{out}");
+    assert!(out.contains(r#""crab \ud83e""#), "{out}");
+    assert!(out.contains(r#""complete":false"#), "{out}");
     assert_eq!(claude.turns("s"), ["go on", "crab \u{fffd}"]);
 }
 
@@ -137,11 +140,13 @@ fn a_line_without_its_response_holds_up_only_its_own_session() {
             std::fs::remove_file(claude.path(&response)).unwrap();
         }
         assert!(claude.store().said.contains("index.jsonl:1: 1.response.json is"));
-        assert_eq!((requests(&claude, "b").len(), claude.run(&["requests", "a"]).status), (1, 1));
+        assert_eq!(requests(&claude, "b").len(), 1);
+        assert_eq!(claude.run(&["requests", "a"]).status, 1);
         assert_eq!(claude.json(&["status"])[0]["waiting"].as_array().unwrap().len(), 2);
         claude.write(&response, whole);
         claude.stored();
-        assert_eq!((requests(&claude, "a").len(), claude.bodies().len()), (2, 0));
+        assert_eq!(requests(&claude, "a").len(), 2);
+        assert_eq!(claude.bodies().len(), 0);
     }
 }
 
@@ -163,14 +168,17 @@ fn after_ten_minutes_a_waiting_line_is_damaged_and_is_still_stored_once_whole() 
         format!("{reading}\n{:08x}\n", crc32fast::hash(reading.to_string().as_bytes())),
     );
     claude.stored();
-    assert_eq!((requests(&claude, "a").len(), claude.bodies().len()), (1, 2));
+    assert_eq!(requests(&claude, "a").len(), 1);
+    assert_eq!(claude.bodies().len(), 2);
     let status = claude.run(&["status"]);
-    assert!(status.status == 1 && status.out.contains("index.jsonl:1 is damaged"), "{status:?}");
+    assert_eq!(status.status, 1, "{status:?}");
+    assert!(status.out.contains("index.jsonl:1 is damaged"), "{status:?}");
     assert_eq!(sheet(&claude.start("b", "app"), "problems").len(), 1);
     claude.out(&["status", "--dismiss"]);
     claude.write(&response, whole);
     claude.stored();
-    assert_eq!((requests(&claude, "a").len(), claude.bodies().len()), (2, 0));
+    assert_eq!(requests(&claude, "a").len(), 2);
+    assert_eq!(claude.bodies().len(), 0);
 }
 
 #[test]
@@ -190,7 +198,8 @@ fn an_index_that_is_deleted_replaced_or_cut_stores_nothing_twice() {
     claude.write(INDEX, format!("{third}not json\n{index}"));
     claude.stored();
     let numbers = column(&requests(&claude, "s"), "index_line");
-    assert!(numbers.len() == 3 && numbers[2].as_u64() > Some(2), "{numbers:?}");
+    assert_eq!(numbers.len(), 3, "{numbers:?}");
+    assert!(numbers[2].as_u64() > Some(2), "{numbers:?}");
     assert_eq!(
         lines(&claude.run(&["status", "--json"]).out)[0]["damaged"].as_array().unwrap().len(),
         1
@@ -208,8 +217,10 @@ fn nothing_outside_the_recording_is_read_or_removed() {
     }
     claude.record("../../escape", &[user("two")], "2");
     claude.stored();
-    assert!(claude.path("mine.json").exists() && claude.holding(BANK, "private").is_empty());
-    assert_eq!((requests(&claude, "s").len(), requests(&claude, "../../escape").len()), (1, 1));
+    assert!(claude.path("mine.json").exists());
+    assert!(claude.holding(BANK, "private").is_empty());
+    assert_eq!(requests(&claude, "s").len(), 1);
+    assert_eq!(requests(&claude, "../../escape").len(), 1);
 }
 
 #[test]
@@ -294,12 +305,20 @@ fn a_memory_home_of_format_1_opens_and_is_continued() {
     claude.said("typed", "And metrics?", "Later.");
     claude.out(&["fact", "retire", "queue", "--expect=1", "--source=me", "--owner=me", project]);
     let held = requests(&claude, "old");
-    assert_eq!(
-        (&held[2]["complete"], held[2]["messages"].as_array().unwrap().len()),
-        (&json!(true), 5)
-    );
+    assert_eq!(&held[2]["complete"], &json!(true));
+    assert_eq!(held[2]["messages"].as_array().unwrap().len(), 5);
     assert_eq!(claude.turns("typed"), ["Which logo?", "And metrics?", "Later."]);
     [BANK, TRANSCRIPTS, "Documents/living-memory/facts.mtsv"]
         .iter()
         .for_each(|bank| drop(claude.out(&["verify", bank])));
+}
+
+#[test]
+fn requests_escapes_the_controls_that_json_allows() {
+    let claude = Claude::new();
+    let words = "a\u{9b}2J b\u{202e}c \u{7f}";
+    claude.record("s", &[user(words)], "ok");
+    claude.stored();
+    assert_has(&claude.out(&["requests", "s"]), r"a\u009b2J b\u202ec \u007f");
+    assert_eq!(requests(&claude, "s")[0]["messages"], json!([user(words)]));
 }

@@ -71,10 +71,8 @@ fn the_exact_text_comes_first_and_long_output_last() {
         [("parse_config", "c"), ("error: pool timed out while waiting", "b"), ("deploy", "a")]
     {
         let hit = claude.search(query).remove(0);
-        assert!(
-            hit["session"] == session && hit["text"].as_str().unwrap().contains(query),
-            "{hit}"
-        );
+        assert_eq!(hit["session"], session, "{hit}");
+        assert!(hit["text"].as_str().unwrap().contains(query), "{hit}");
     }
     assert_eq!(column(&claude.search("\"pool timed out\" config"), "session"), ["b"]);
 }
@@ -91,7 +89,8 @@ fn filters_and_dates_choose_among_the_hits() {
     };
     assert_eq!(found(&["--role=user"]), ["late", "middle", "early"]);
     assert_eq!(found(&["--since=2026-03-11", "--until=2026-03-11"]), ["middle", "middle"]);
-    assert_eq!((found(&["--limit=1"]).len(), found(&["--limit=0"]).len()), (1, 0));
+    assert_eq!(found(&["--limit=1"]).len(), 1);
+    assert_eq!(found(&["--limit=0"]).len(), 0);
     assert_eq!(claude.search("what about the release on 1 March 2026?")[0]["session"], "early");
     assert_eq!(claude.search("out")[0]["time"], "2026-03-21T00:00:02.000Z");
     assert_eq!(
@@ -187,14 +186,14 @@ fn secrets_are_in_the_bank_and_nowhere_else() {
     ];
     outs.extend((0..secrets.len()).map(|number| claude.out(&["show", &format!("s{number}")])));
     outs.iter().for_each(|out| assert!(!out.contains(&body[..12]) && out.contains(hash), "{out}"));
-    assert!(!claude.search(&hash[..7]).is_empty() && !claude.search(&hash[..12]).is_empty());
+    assert!(!claude.search(&hash[..7]).is_empty());
+    assert!(!claude.search(&hash[..12]).is_empty());
     claude.out(&["fact", "set", "db.password", "correct horse", "--source=me"]);
     assert!(!(claude.out(&["search", "db"]) + &claude.start("later", "")).contains("horse"));
-    assert!(claude.search(body).is_empty() && claude.turns("code")[0] == code);
-    assert!(
-        claude.holding(".cache", body).is_empty()
-            && claude.holding(".cache", &body[..12].to_lowercase()).is_empty()
-    );
+    assert!(claude.search(body).is_empty());
+    assert_eq!(claude.turns("code")[0], code);
+    assert!(claude.holding(".cache", body).is_empty());
+    assert!(claude.holding(".cache", &body[..12].to_lowercase()).is_empty());
     assert!(!claude.holding(TRANSCRIPTS, body).is_empty());
 }
 

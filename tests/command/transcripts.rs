@@ -16,7 +16,8 @@ fn only_what_is_new_and_whole_is_read_and_nothing_is_changed() {
         .append(path, &rest[..rest.len() - 30]);
     let before = claude.files(".claude");
     assert!(claude.run(&["import"]).said.contains("s.jsonl:3"));
-    assert_eq!((claude.turns("s").len(), claude.files(".claude")), (2, before));
+    assert_eq!(claude.turns("s").len(), 2);
+    assert_eq!(claude.files(".claude"), before);
     claude.append(path, &rest[rest.len() - 30..]);
     assert_eq!(claude.json(&["import"])[0]["new_lines"], 1);
     claude.write(path, claude.read(path).replace("not json\n", ""));
@@ -41,10 +42,8 @@ fn a_session_in_both_banks_has_each_turn_once() {
     let all = ["yes", "one", "yes", "two", "yes", "three"];
     assert_eq!(claude.turns("s"), all);
     claude.out(&["import"]);
-    assert_eq!(
-        (claude.turns("s"), claude.json(&["sessions", "--project=app"]).len()),
-        (all.map(Into::into).into(), 1)
-    );
+    assert_eq!(claude.turns("s"), all);
+    assert_eq!(claude.json(&["sessions", "--project=app"]).len(), 1);
 }
 
 #[test]
@@ -63,7 +62,8 @@ fn what_a_fork_copied_belongs_to_the_first_session() {
     );
     claude.stored();
     assert_eq!(column(&claude.search("wombats"), "session"), ["z-first"]);
-    assert_eq!((claude.turns("a-fork").len(), claude.turns("recorded-fork").len()), (1, 2));
+    assert_eq!(claude.turns("a-fork").len(), 1);
+    assert_eq!(claude.turns("recorded-fork").len(), 2);
     assert_eq!(
         claude.json(&["forget", "z-first", "--yes"])[0]["forks"],
         json!(["a-fork", "recorded-fork"])
@@ -105,10 +105,8 @@ fn a_session_whose_project_is_unknown_shows_only_under_all() {
     let claude = Claude::new();
     claude.record("s", &[user("about wombats")], "they dig");
     claude.stored();
-    assert_eq!(
-        (claude.out(&["search", "wombats"]), claude.search("wombats").len()),
-        (String::new(), 1)
-    );
+    assert_eq!(claude.out(&["search", "wombats"]), String::new());
+    assert_eq!(claude.search("wombats").len(), 1);
     claude.start("s", "app");
     assert_eq!(claude.json(&["search", "wombats", "--project=app"]).len(), 1);
 }

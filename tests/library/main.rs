@@ -3,6 +3,7 @@
 mod conformance;
 mod drafts;
 mod hard_input;
+mod layers;
 mod messages;
 mod parts;
 mod patterns;

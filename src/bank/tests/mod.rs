@@ -1,6 +1,6 @@
 //! A store that fails at each of its steps in turn.
 
-pub(super) mod faults;
+pub(crate) mod faults;
 mod removal;
 
 use std::collections::BTreeMap;
