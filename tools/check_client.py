@@ -3,15 +3,19 @@
 
 Linux only. It installs the client with npm, outside the checkout, and then runs in a network
 namespace that has only loopback. Prints a line for each check, and exits 1 if any fails.
+A client that writes no index of its recording is given only the checks that need none.
 """
 
 import argparse
 import base64
+import json
+import re
+import shlex
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +26,10 @@ from client.mock import Json, Reply, text, use
 Checks = Iterator[tuple[str, bool]]
 
 RECORDING = ".local/share/living-memory/anthropic/claude_code/raw_api_bodies"
+TRANSCRIPTS = "Documents/living-memory/anthropic/claude_code/transcripts.mtsv"
 PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8DwHwAFBQIAX8jx0gAAAABJRU5ErkJggg=="
+# The first version of the client that writes index.jsonl.
+FIRST_WITH_INDEX = (2, 1, 274)
 BILLING, QUEUE = "Which database for billing?", "And the queue?"
 DECIDED = "We decided on PostgreSQL for billing."
 # Each inner list is one run of the client; later runs resume the first one's session.
@@ -133,21 +140,21 @@ def recording(user: User) -> Checks:
         not any(file.name in index for file in (user.home / RECORDING).glob("*.json")),
     )
     yield "status is clean", user.lines("status", "--json")[0]["ok"]
-    turns = [user.lines("show", "--json", session) for session in sessions]
-    typed = [[turn["text"] for turn in each if turn["role"] == "user"] for each in turns]
+    both = [user.lines("show", "--json", session) for session in sessions]
+    typed = [[turn["text"] for turn in each if turn["role"] == "user"] for each in both]
     expected = [
         [prompt for run in runs for prompt in run if prompt != "/compact"] for runs in SCENARIOS
     ]
     yield "the user's turns are what was typed", typed == expected
-    user.run("import")
-    again = [user.lines("show", "--json", session) for session in sessions]
+    (user.home / TRANSCRIPTS).rename(user.home / "transcripts set aside")
+    alone = [user.lines("show", "--json", session) for session in sessions]
     said = [
-        [sorted(turn["text"] for turn in each if turn["role"] != "tool") for each in both]
-        for both in (turns, again)
+        [sorted(turn["text"] for turn in each if turn["role"] != "tool") for each in turns]
+        for turns in (both, alone)
     ]
     yield (
-        "with the transcripts too, each turn is there once",
-        said[0] == said[1] and list(map(len, turns)) == list(map(len, again)),
+        "the recording alone gives the same turns as both banks",
+        said[0] == said[1] and list(map(len, both)) == list(map(len, alone)),
     )
 
 
@@ -188,14 +195,12 @@ def context(user: User) -> Checks:
         "the next request holds the hit",
         "It has transactions." in str(request["messages"]).partition("tool_result")[2],
     )
-    for sources in ("the recording", "both banks"):
-        hits = user.lines("search", "--all", "--json", "transactions")
-        ours = user.lines("search", "--all", "--json", "recorded", "recalled")
-        yield (
-            f"after a fork and ten rounds, {sources} give it once",
-            [hit["session"] for hit in hits] == [first] and not ours,
-        )
-        user.run("import")
+    hits = user.lines("search", "--all", "--json", "transactions")
+    ours = user.lines("search", "--all", "--json", "recorded", "recalled")
+    yield (
+        "after a fork and ten rounds, search gives it once",
+        [hit["session"] for hit in hits] == [first] and not ours,
+    )
 
 
 def facts(user: User) -> Checks:
@@ -232,35 +237,111 @@ def transcripts(user: User) -> Checks:
     )
 
 
-def client() -> Path:
-    folder = harness.CACHE / "client"
+def default_install(user: User) -> Checks:
+    project = user.home / "app"
+    numbers = use("Bash", command="seq 100000 190000", description="Print many lines")
+    user.mock.replies = script(project) | {"Count.": [[numbers], [text("Counted.")]]}
+    first = user.converse(project, [BILLING, QUEUE])
+    user.converse(project, ["Count."])
+    yield "the next conversation is told of the first", DECIDED in user.last_request()
+    turns = user.lines("show", "--json", first)
+    typed = [turn["text"] for turn in turns if turn["role"] == "user"]
+    yield "each prompt is one turn", typed == [BILLING, QUEUE]
+    hits = user.lines("search", "--all", "--json", "177777")
+    yield "output that the client saved in a file is found", len(hits) == 1
+    problems = [each["problem"] for each in user.status()["problems"]]
+    if (user.home / RECORDING / "index.jsonl").exists():
+        yield "status is clean", not problems
+    else:
+        yield "status tells of the raw files", len(problems) == 1 and "no index" in problems[0]
+
+
+def hooks_with_args(user: User) -> Checks:
+    """The hooks as release 0.2.0 installed them."""
+    path = user.home / ".claude/settings.json"
+    settings = json.loads(path.read_text())
+    for groups in settings["hooks"].values():
+        hook = groups[0]["hooks"][0]
+        hook["command"], *arguments = shlex.split(hook["command"])
+        hook["args"] = [each for each in arguments if not each.startswith("--hook")]
+    path.write_text(json.dumps(settings))
+    user.mock.replies = script(user.home / "app")
+    user.converse(user.home / "app", [BILLING])
+    yield "the prompt is not blocked", bool(user.mock.answered)
+    user.converse(user.home / "app", ["Hello."])
+    yield "the next conversation is told of the first", DECIDED in user.last_request()
+
+
+def legacy_state(user: User) -> Checks:
+    (user.home / ".claude/.config.json").write_text("{}")
+    user.run("--install=claude-code", "--yes")
+    user.converse(user.home / "app", ["Hello.", "Hello again."])
+    request = list(user.mock.answered.values())[-1][0]
+    yield "the client loads the server", "mcp__living-memory__search" in json.dumps(request)
+
+
+def privacy(user: User) -> Checks:
+    project, prompt, answer = user.home / "app", "A private xylophone.", "A private marimba."
+    user.mock.replies = script(project)
+    user.converse(project, [BILLING])
+
+    def leaves_nothing(*options: str) -> bool:
+        user.mock.replies = {prompt: [[text(answer)]]}
+        user.converse(project, [prompt], *options)
+        user.variables = {}
+        user.run("import")
+        return not user.files_holding(prompt) and not user.files_holding(answer)
+
+    yield "--no-session-persistence leaves nothing", leaves_nothing("--no-session-persistence")
+    user.variables = {"CLAUDE_CODE_SKIP_PROMPT_HISTORY": "1"}
+    yield "CLAUDE_CODE_SKIP_PROMPT_HISTORY leaves nothing", leaves_nothing()
+    user.variables = {"LIVING_MEMORY": "off"}
+    yield "LIVING_MEMORY=off leaves nothing", leaves_nothing()
+    yield "and gets no context", DECIDED not in user.last_request()
+    user.run("ignore", str(project))
+    yield "an ignored folder leaves nothing", leaves_nothing()
+    yield "and gets no context", DECIDED not in user.last_request()
+    user.run("ignore", "--undo", str(project))
+    user.converse(project, ["Hello."])
+    yield "afterwards the context is back", DECIDED in user.last_request()
+
+
+def client(version: str) -> Path:
+    folder = harness.CACHE / f"client-{version}"
     if not (folder / "node_modules/.bin/claude").exists():
-        subprocess.run(
-            ["npm", "install", "--prefix", folder, "@anthropic-ai/claude-code"], check=True
-        )
+        package = f"@anthropic-ai/claude-code@{version}"
+        subprocess.run(["npm", "install", "--prefix", folder, package], check=True)
     return folder / "node_modules/.bin/claude"
+
+
+def version_of(user: User) -> tuple[int, ...]:
+    said = subprocess.check_output([user.claude, "--version"], env=user.environment(), text=True)
+    return tuple(int(number) for number in re.findall(r"\d+", said)[:3])
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--binary", type=Path, help="default: a fresh release build")
     parser.add_argument("--claude", type=Path, help="the client; default: installed with npm")
+    parser.add_argument("--client-version", default="latest", help="the one that npm installs")
     parser.add_argument("--keep", type=Path, help="leave the scratch homes in this new folder")
     args = parser.parse_args()
-    claude, binary = (args.claude or client()).absolute(), harness.binary(args.binary)
+    claude = (args.claude or client(args.client_version)).absolute()
+    binary = harness.binary(args.binary)
     sys.argv += [f"--claude={claude}", f"--binary={binary}"]
     isolate()
     failed = 0
     with tempfile.TemporaryDirectory() as scratch:
-        for part, threads in [
-            (recording, False),
-            (recording, True),
-            (context, False),
-            (facts, False),
-            (transcripts, False),
-        ]:
+        homes = Path(args.keep or scratch).resolve()
+        version = version_of(User(claude, binary, homes / "version"))
+        print("Claude Code", ".".join(map(str, version)))
+        for_all = (default_install, hooks_with_args, legacy_state, privacy, transcripts)
+        parts: list[tuple[Callable[[User], Checks], bool]] = [(part, False) for part in for_all]
+        if version >= FIRST_WITH_INDEX:
+            parts += [(recording, False), (recording, True), (context, False), (facts, False)]
+        for part, threads in parts:
             name = part.__name__ + ("-threads" if threads else "")
-            user = User(claude, binary, Path(args.keep or scratch).resolve() / name, threads)
+            user = User(claude, binary, homes / name, threads)
             user.run("--install=claude-code", "--yes")
             for check, holds in part(user):
                 print(f"{'ok    ' if holds else 'FAILED'} {name}: {check}", flush=True)

@@ -112,8 +112,8 @@ impl Claude {
         let names = self
             .files(RECORDING)
             .into_keys()
-            .map(|it| it.file_name().unwrap().to_str().unwrap().to_owned());
-        names.filter(|it| it.ends_with(".json")).collect()
+            .map(|path| path.file_name().unwrap().to_str().unwrap().to_owned());
+        names.filter(|name| name.ends_with(".json")).collect()
     }
 
     /// Lines of a transcript, each on a line of its own.
@@ -192,7 +192,8 @@ impl Claude {
 
     /// The files below `folder` that hold `text`.
     pub fn holding(&self, folder: &str, text: &str) -> Vec<std::path::PathBuf> {
-        let holds = |bytes: &[u8]| bytes.windows(text.len()).any(|it| it == text.as_bytes());
+        let holds =
+            |bytes: &[u8]| bytes.windows(text.len()).any(|window| window == text.as_bytes());
         self.files(folder)
             .into_iter()
             .filter(|(_, bytes)| holds(bytes))
@@ -204,7 +205,7 @@ impl Claude {
 /// The records of one sheet of a context, cut into fields.
 pub fn sheet<'a>(context: &'a str, name: &str) -> Vec<Vec<&'a str>> {
     let sheet =
-        context.split('\x0c').find(|it| it.lines().next() == Some(name)).unwrap_or_default();
+        context.split('\x0c').find(|sheet| sheet.lines().next() == Some(name)).unwrap_or_default();
     let rows: Vec<Vec<_>> = sheet.lines().skip(1).map(|line| line.split('\t').collect()).collect();
     assert!(rows.iter().all(|row| row.len() == rows[0].len()), "{sheet}");
     rows.into_iter().skip(1).collect()

@@ -99,7 +99,7 @@ fn a_prompt_gets_an_excerpt_once_and_only_if_it_is_related() {
     assert_eq!(claude.prompt("old", "app", "Why does checkout hang at the gateway?"), "");
     let context = claude.prompt("new", "app", "Why does checkout hang at the gateway?");
     assert_eq!(
-        sheet(&context, "related").iter().map(|it| it[3]).collect::<Vec<_>>(),
+        sheet(&context, "related").iter().map(|record| record[3]).collect::<Vec<_>>(),
         ["user", "assistant"]
     );
     assert_eq!(claude.prompt("new", "app", "What is gateway_timeout_ms?"), "");

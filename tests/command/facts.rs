@@ -58,15 +58,18 @@ fn of_sixteen_writers_one_wins_and_a_repeat_adds_nothing() {
         .map(write)
         .collect::<Vec<_>>()
         .into_iter()
-        .map(|it| it.wait_with_output().unwrap())
+        .map(|child| child.wait_with_output().unwrap())
         .collect();
-    let told = outputs.iter().filter(|it| {
-        it.status.code() == Some(1)
-            && String::from_utf8_lossy(&it.stderr).contains("current revision is 1")
+    let told = outputs.iter().filter(|output| {
+        output.status.code() == Some(1)
+            && String::from_utf8_lossy(&output.stderr).contains("current revision is 1")
     });
     assert_eq!(told.count(), 15);
     assert!(
-        write(outputs.iter().position(|it| it.status.success()).unwrap()).wait().unwrap().success()
+        write(outputs.iter().position(|output| output.status.success()).unwrap())
+            .wait()
+            .unwrap()
+            .success()
     );
     assert_eq!(fact(&claude, &["history", "k"]).len(), 1);
 }
@@ -111,7 +114,10 @@ fn any_text_comes_back_exactly_and_stays_in_its_field() {
 fn a_session_is_told_each_change_once() {
     let claude = Claude::new();
     let told = |context: String| {
-        sheet(&context, "facts").iter().map(|it| format!("{} {}", it[0], it[2])).collect::<Vec<_>>()
+        sheet(&context, "facts")
+            .iter()
+            .map(|record| format!("{} {}", record[0], record[2]))
+            .collect::<Vec<_>>()
     };
     set(&claude, "editor", "vim", &["--everywhere"]);
     set(&claude, "shell", "fish", &["--everywhere"]);

@@ -54,7 +54,7 @@ fn the_next_store_finishes_a_forget_that_was_killed() {
             _ => claude
                 .files("Documents/living-memory/.forgetting")
                 .keys()
-                .any(|it| !it.to_string_lossy().contains("/.tmp")),
+                .any(|path| !path.to_string_lossy().contains("/.tmp")),
         });
         forget.kill().and_then(|()| forget.wait()).unwrap();
         drop(lock);

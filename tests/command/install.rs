@@ -39,7 +39,7 @@ fn a_fresh_install_has_hooks_a_server_and_private_folders() {
         json!(["mcp"])
     );
     assert_eq!(
-        [bank, recording].map(|it| it.metadata().unwrap().permissions().mode() & 0o777),
+        [bank, recording].map(|folder| folder.metadata().unwrap().permissions().mode() & 0o777),
         [0o700; 2]
     );
     assert_eq!(claude.search("install").len(), 1);
@@ -72,7 +72,7 @@ assert_eq!(once.matches(FROM).count(), 4);
         assert_eq!(parsed(&claude, SETTINGS)["permissions"]["allow"].as_array().unwrap().len(), 3);
         claude.out(&UNINSTALL);
 assert_eq!(claude.read(SETTINGS), before);
-assert_eq!(claude.read(".claude.json"), state.into());
+assert_eq!(claude.read(".claude.json"), state);
         assert!(claude.path(SETTINGS).is_symlink());
         assert_eq!(claude.path(SETTINGS).metadata().unwrap().permissions().mode() & 0o777, 0o640);
     }
@@ -108,7 +108,10 @@ fn the_references_install_keeps_its_bank_and_its_files() {
     for _ in 0..2 {
         claude.out(&INSTALL);
         let settings = claude.read(SETTINGS);
-        assert_eq!([FROM, &output, "--keep-files"].map(|it| settings.matches(it).count()), [4; 3]);
+        assert_eq!(
+            [FROM, &output, "--keep-files"].map(|words| settings.matches(words).count()),
+            [4; 3]
+        );
     }
     assert_eq!(claude.json(&["status"])[0]["home"], json!(claude.path("old")));
 }

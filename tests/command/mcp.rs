@@ -20,7 +20,9 @@ fn serve(claude: &Claude, args: &[&str], messages: &[Value]) -> Vec<Value> {
     assert_eq!(ran.status, 0, "{}", ran.said);
     let answers = lines(&ran.out);
     (1..=messages.len())
-        .map(|id| answers.iter().find(|it| it["id"] == id).expect("each has an answer").clone())
+        .map(|id| {
+            answers.iter().find(|answer| answer["id"] == id).expect("each has an answer").clone()
+        })
         .collect()
 }
 
@@ -75,7 +77,9 @@ fn it_keeps_to_the_project_of_its_process() {
     assert_eq!(answers[1]["result"]["isError"], true);
     assert!(said(&answers[2]).contains("no such argument"));
     assert!(
-        serve(&claude, &["--all"], &calls[..2]).iter().all(|it| said(it).contains("elsewhere"))
+        serve(&claude, &["--all"], &calls[..2])
+            .iter()
+            .all(|answer| said(answer).contains("elsewhere"))
     );
 }
 
@@ -94,7 +98,7 @@ fn a_bad_argument_is_explained_and_the_server_goes_on() {
             "no such argument",
         ),
     ];
-    let answers = serve(&Claude::new(), &[], &calls.clone().map(|it| it.0));
+    let answers = serve(&Claude::new(), &[], &calls.clone().map(|case| case.0));
     for (answer, (_, words)) in answers.iter().zip(calls) {
         assert_eq!(answer["result"]["isError"], true, "{answer}");
         assert!(said(answer).contains(words), "{answer}");
@@ -111,13 +115,13 @@ fn a_long_answer_says_which_call_gives_the_rest() {
     claude.transcribe("s", "app", &messages);
     claude.out(&["import"]);
     let calls = [json!({"session": "s"}), json!({"session": "s", "turns": "0", "offset": 17_499})]
-        .map(|it| call("show", it));
+        .map(|arguments| call("show", arguments));
     let answers = serve(
         &claude,
         &["--project=app"],
         &[&calls[..], &[call("search", json!({"query": "wombat", "limit": 150}))]].concat(),
     );
-    assert!(answers.iter().all(|it| said(it).len() < 20_000));
+    assert!(answers.iter().all(|answer| said(answer).len() < 20_000));
     assert!(said(&answers[0]).contains("offset 17499"), "{}", answers[0]);
     assert!(said(&answers[0]).contains("-150\""), "{}", answers[0]);
     assert!(said(&answers[1]).contains("THE END"));

@@ -20,8 +20,8 @@ fn delta(previous: &str, messages: &[Value]) -> Value {
 fn the_sheets_are_those_of_the_reference() {
     let schema = Claude::new().out(&["schema", FROM, "none"]);
     let sheets = living_memory::sheets(schema.as_bytes()).unwrap();
-    let line = |it: &living_memory::Sheet| {
-        format!("{}\t{}\t{}\n", it.place(), it.name(), it.header().join(","))
+    let line = |sheet: &living_memory::Sheet| {
+        format!("{}\t{}\t{}\n", sheet.place(), sheet.name(), sheet.header().join(","))
     };
     let listing =
         "place\tsheet\theader\n".to_owned() + &sheets.iter().map(line).collect::<String>();
@@ -63,7 +63,7 @@ fn random_conversations_come_back_and_their_files_go() {
                 .clone();
             let mut recorded = parent
                 .filter(|_| rng.bool())
-                .map_or(whole.clone(), |it| delta(&format!("msg{}", it.0), &new));
+                .map_or(whole.clone(), |parent| delta(&format!("msg{}", parent.0), &new));
             recorded["system"] = whole["system"].clone();
             let content = if rng.u8(..5) == 0 {
                 json!([{"type": "novel", "data": null}])
@@ -104,7 +104,7 @@ fn each_piece_is_stored_once_wherever_the_cache_mark_is() {
     let records = claude.out(&["--filter=2026-03-01/s", BANK]);
     assert_eq!(
         ["kumquat", "persimmon", "Be brief.", "Runs a command"]
-            .map(|it| records.matches(it).count()),
+            .map(|piece| records.matches(piece).count()),
         [1; 4]
     );
     let before = claude.files(BANK);

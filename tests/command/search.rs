@@ -129,10 +129,9 @@ fn no_query_fails_and_no_control_code_is_printed() {
             (0..rng.usize(..8)).map(|_| pieces[rng.usize(..pieces.len())]).collect();
         outs.push(claude.out(&["search", "--all", "--", &query]));
     }
-    assert!(
-        outs.iter()
-            .all(|out| out.chars().all(|it| it == '\n' || (!it.is_control() && it != '\u{202e}')))
-    );
+    assert!(outs.iter().all(|out| {
+        out.chars().all(|char| char == '\n' || (!char.is_control() && char != '\u{202e}'))
+    }));
     assert_eq!(claude.search("red").len(), 1);
 }
 
@@ -202,7 +201,7 @@ fn a_damaged_or_impossible_index_costs_no_answer() {
     let claude = Claude::new();
     claude.said("s", "about wombats", "they dig");
     let (path, whole) =
-        claude.files(".cache").into_iter().find(|it| it.0.ends_with("index.sqlite")).unwrap();
+        claude.files(".cache").into_iter().find(|file| file.0.ends_with("index.sqlite")).unwrap();
     let mut scrambled = whole.clone();
     scrambled[4096..].fill(0x55);
     for damaged in [&b"junk"[..], b"", &whole[..whole.len() / 2], &scrambled] {
@@ -236,7 +235,8 @@ fn many_processes_at_once_leave_a_sound_index() {
     });
     claude.stored();
     assert_eq!(claude.json(&["search", "--all", "--limit=99", "wombat"]).len(), 12);
-    let path = claude.files(".cache").into_keys().find(|it| it.ends_with("index.sqlite")).unwrap();
+    let path =
+        claude.files(".cache").into_keys().find(|path| path.ends_with("index.sqlite")).unwrap();
     let db = rusqlite::Connection::open(claude.path(path)).unwrap();
     assert_eq!(
         db.query_row("PRAGMA integrity_check", [], |row| row.get::<_, String>(0)).unwrap(),
@@ -256,7 +256,8 @@ fn an_old_turn_is_found_by_words_that_thousands_of_later_turns_hold() {
     claude.transcribe("new", "app", &later);
     claude.out(&["import"]);
     assert_eq!(
-        ["yellow green", "wombat green"].map(|it| claude.search(it).remove(0)["text"].clone()),
+        ["yellow green", "wombat green"]
+            .map(|query| claude.search(query).remove(0)["text"].clone()),
         ["green yellow", "green wombat"]
     );
 }

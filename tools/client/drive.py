@@ -39,6 +39,8 @@ class User:
     home: Path
     threads: bool = False
     mock: Mock = field(default_factory=Mock)
+    # More variables for the next runs of the client and the command.
+    variables: dict[str, str] = field(default_factory=dict)
 
     def environment(self) -> dict[str, str]:
         (self.home / "tmp").mkdir(parents=True, exist_ok=True)
@@ -51,12 +53,25 @@ class User:
             "ANTHROPIC_BASE_URL": f"http://127.0.0.1:{self.mock.server_port}",
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
             "DISABLE_AUTOUPDATER": "1",
+            **self.variables,
         } | ({"CLAUDE_CODE_TETHER_LIVE": "1"} if self.threads else {})
 
     def run(self, *arguments: str) -> str:
         """Return what the command prints. It must succeed."""
         env = self.environment()
         return subprocess.check_output([self.binary, *arguments], env=env, cwd=self.home, text=True)
+
+    def status(self) -> Json:
+        """Return what `status --json` says, whether or not something needs doing."""
+        command = [self.binary, "status", "--json"]
+        ran = subprocess.run(command, env=self.environment(), stdout=subprocess.PIPE, check=False)
+        return dict(json.loads(ran.stdout))
+
+    def files_holding(self, words: str) -> list[Path]:
+        """Return the files of the memory, its cache and the recording that hold these words."""
+        folders = (self.home / name for name in ("Documents", ".cache/living-memory", ".local"))
+        files = (path for folder in folders for path in folder.rglob("*") if path.is_file())
+        return [path for path in files if words.encode() in path.read_bytes()]
 
     def lines(self, *arguments: str) -> list[Json]:
         return [json.loads(line) for line in self.run(*arguments).split("\n")[:-1]]

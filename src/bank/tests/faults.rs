@@ -32,7 +32,7 @@ thread_local! {
     pub(crate) static DISK: RefCell<Option<Disk>> = const { RefCell::new(None) };
 }
 
-pub(crate) fn before(step: Step<'_>, path: &Path) -> io::Result<()> {
+pub(in crate::bank) fn before(step: Step<'_>, path: &Path) -> io::Result<()> {
     DISK.with_borrow_mut(|disk| {
         let Some(disk) = disk else { return Ok(()) };
         disk.steps += 1;

@@ -8,8 +8,13 @@ use super::{Action, Author, Change, Fact, Ledger};
 use crate::bank::LockWait;
 use crate::memory::time::{Until, When};
 
-/// Since, the value (none if retired), and until.
-type Revision = (i64, Option<String>, Option<i64>);
+/// A revision in the model. Its times are seconds on the test's clock.
+struct Revision {
+    since: i64,
+    /// `None` if it retires the fact.
+    value: Option<String>,
+    until: Option<i64>,
+}
 
 fn at(second: i64) -> Timestamp {
     Timestamp::from_second(1_700_000_000 + second).unwrap()
@@ -18,9 +23,11 @@ fn at(second: i64) -> Timestamp {
 fn expected(revision: Option<&Revision>, time: i64) -> (&str, Option<&str>) {
     match revision {
         None => ("missing", None),
-        Some((_, None, _)) => ("retired", None),
-        Some((_, Some(value), None)) => ("unaudited", Some(value)),
-        Some((_, Some(value), Some(until))) if time < *until => ("current", Some(value)),
+        Some(Revision { value: None, .. }) => ("retired", None),
+        Some(Revision { value: Some(value), until: None, .. }) => ("unaudited", Some(value)),
+        Some(Revision { value: Some(value), until: Some(until), .. }) if time < *until => {
+            ("current", Some(value))
+        }
         Some(_) => ("recheck", None),
     }
 }
@@ -45,18 +52,21 @@ fn facts_agree_with_a_model_at_every_time() {
             );
             let value = (rng.u8(..4) > 0).then(|| format!("value\n{step}"));
             let expect = revisions.len() as u64 + u64::from(rng.u8(..8) == 0);
-            let floor = revisions.last().map_or(i64::MIN, |it| it.0);
-            let revision =
-                (since.unwrap_or(now.max(floor)), value.clone(), until.filter(|_| value.is_some()));
+            let floor = revisions.last().map_or(i64::MIN, |revision| revision.since);
+            let revision = Revision {
+                since: since.unwrap_or(now.max(floor)),
+                value: value.clone(),
+                until: until.filter(|_| value.is_some()),
+            };
             let is_taken = expect == revisions.len() as u64
-                && (floor..=now.max(floor)).contains(&revision.0)
-                && revision.2.is_none_or(|until| until > revision.0)
+                && (floor..=now.max(floor)).contains(&revision.since)
+                && revision.until.is_none_or(|until| until > revision.since)
                 && (value.is_some() || expect > 0);
 
-            let until = until.map(|it| Until::At(When::Moment(at(it))));
+            let until = until.map(|second| Until::At(When::Moment(at(second))));
             let action =
                 value.map_or(Action::Retire { by: None }, |value| Action::Set { value, until });
-            let since = since.map(|it| When::Moment(at(it)));
+            let since = since.map(|second| When::Moment(at(second)));
             let change = Change {
                 key: key.into(),
                 action,
@@ -74,21 +84,29 @@ fn facts_agree_with_a_model_at_every_time() {
         for time in -8..now + 14 {
             let (listed, mut count) = (ledger.list(Some(at(time))).unwrap(), 0);
             for (key, revisions) in &model {
-                let wanted = expected(revisions.iter().rfind(|it| it.0 <= time), time);
+                let wanted =
+                    expected(revisions.iter().rfind(|revision| revision.since <= time), time);
                 assert_eq!(answer(ledger.get(key, Some(at(time))).unwrap().as_ref(), time), wanted);
                 if !matches!(wanted.0, "missing" | "retired") {
-                    assert_eq!(answer(listed.iter().find(|it| it.key == *key), time), wanted);
+                    assert_eq!(answer(listed.iter().find(|fact| fact.key == *key), time), wanted);
                     count += 1;
                 }
             }
             assert_eq!(listed.len(), count);
         }
         for (key, revisions) in &model {
-            let history =
-                ledger.history(key).unwrap().into_iter().map(|it| (it.since, it.value, it.until));
-            let wanted = revisions
-                .iter()
-                .map(|it| (at(it.0), it.1.clone().unwrap_or_default(), it.2.map(at)));
+            let history = ledger
+                .history(key)
+                .unwrap()
+                .into_iter()
+                .map(|fact| (fact.since, fact.value, fact.until));
+            let wanted = revisions.iter().map(|revision| {
+                (
+                    at(revision.since),
+                    revision.value.clone().unwrap_or_default(),
+                    revision.until.map(at),
+                )
+            });
             assert!(history.eq(wanted));
         }
     }
