@@ -27,16 +27,12 @@ pub(super) fn read(bank: &Bank) -> Result<Vec<String>> {
 /// Corrects the `listed` names: those that were removed go, and the sound inputs that the list
 /// lacks come after the rest.
 pub(super) fn reconcile(bank: &Bank, mut listed: Vec<String>) -> Result<Vec<String>> {
-    let unlisted = scan::unlisted(&bank.root, &listed).inputs;
-    // A removal leaves its traces before it touches the list or a folder. They are read last, so
-    // that whatever the list and the scan have shown of a removal is explained by them.
+    // The removed names go first, since the scan counts on the listed folders being there.
     let traces = Traces::read(bank)?;
     listed.retain(|name| !traces.rule_out_listed(name));
 
-    let mut found: Vec<String> = unlisted
-        .into_iter()
-        .filter(|name| !traces.rule_out_unlisted(name) && is_sound(bank, name))
-        .collect();
+    let mut found = scan::unlisted_beside(&bank.root, &listed);
+    found.retain(|name| !traces.rule_out_unlisted(name) && is_sound(bank, name));
     if !found.is_empty() {
         let mut taken = TakenNames(listed.iter().map(|name| TakenNames::key(name)).collect());
         found.retain(|name| taken.claim(name));

@@ -4,9 +4,10 @@
 //! That rules out `walkdir`, which opens each folder before its caller can skip it.
 
 use std::fs;
+use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::names;
 use super::state::{COMMIT, RESIDUE, VALUES};
@@ -57,6 +58,26 @@ pub(super) fn unlisted(root: &Path, known: &[String]) -> Unlisted {
     found.inputs.sort_unstable();
     found.empty.sort_unstable();
     found
+}
+
+/// Finds the unlisted inputs that could stand beside the `known` ones, and reads fewer folders.
+///
+/// Most file systems give a folder two links, and one more for each folder in it. If the known inputs
+/// in a folder account for all its links, it has no others, and one `stat` has shown that.
+pub(super) fn unlisted_beside(root: &Path, known: &[String]) -> Vec<String> {
+    const LINKS_OF_AN_EMPTY_FOLDER: u64 = 2;
+    let mut complete: HashMap<&str, u64> = HashMap::default();
+    for (folder, _) in known.iter().filter_map(|name| name.rsplit_once('/')) {
+        *complete.entry(folder).or_insert(LINKS_OF_AN_EMPTY_FOLDER) += 1;
+    }
+    complete.retain(|folder, links| {
+        root.join(folder).metadata().is_ok_and(|metadata| metadata.nlink() == *links)
+    });
+    let is_in_complete_folder =
+        |name: &str| name.rsplit_once('/').is_some_and(|(folder, _)| complete.contains_key(folder));
+    let mut skipped: Vec<String> = complete.keys().map(|folder| folder.to_string()).collect();
+    skipped.extend(known.iter().filter(|name| !is_in_complete_folder(name)).cloned());
+    unlisted(root, &skipped).inputs
 }
 
 /// Whether a store writes files of this name, counting the drafts of those that it replaces.

@@ -393,7 +393,7 @@ fn schema_and_as_are_refused_for_a_folder_of_conversations() {
 
 #[test]
 fn hundreds_of_tables_that_fill_by_turns_keep_their_rows_keys_and_indexes() {
-    const LISTS: usize = 300;
+    const LISTS: usize = 700;
     let list = json!({"type": "array", "items": {"type": "number"}});
     let properties: Value = (0..LISTS).map(|n| (format!("l{n}"), list.clone())).collect();
     let scratch = Scratch::new();
@@ -412,7 +412,7 @@ fn hundreds_of_tables_that_fill_by_turns_keep_their_rows_keys_and_indexes() {
     );
     assert_eq!(
         query(&scratch, r#"SELECT "_input value", _value FROM "v.l299""#),
-        json!([[299, 0.5], [599, 0.5]])
+        json!([[299, 0.5], [999, 0.5]])
     );
     assert_eq!(
         query(&scratch, r#"SELECT "table" FROM pragma_foreign_key_list('v.l7')"#),

@@ -9,6 +9,12 @@
 //!   that is put back has the type of what each column holds. That changes no row.
 //! - Every `CREATE` reads all of `sqlite_schema`, so the time would grow with the square of the number
 //!   of tables.
+//!
+//! Every `CREATE` also visits each table of the parsed copy. So when there are very many tables, the
+//! connection is made to forget them, and is reminded of one at a time.
+
+use std::collections::HashSet;
+use std::ops::Range;
 
 use rusqlite::Connection;
 
@@ -22,6 +28,9 @@ const MAX_PARAMETERS: usize = 32_766;
 const ROWS_PER_INSERT: usize = 32;
 /// Each table has two statements, and few schemas have more than half this many busy tables.
 const CACHED_STATEMENTS: usize = 256;
+
+/// Beyond so many tables, it is quicker to remind the connection of each than to have it know all.
+const MAX_KNOWN_TABLES: usize = 500;
 
 /// Nobody sees the file until it is whole, so it needs no journal and no syncs.
 const SETUP: &str = "
@@ -51,6 +60,10 @@ pub(super) struct Database<'a> {
     contents: Vec<Option<Vec<Contents>>>,
     /// The rows that have been taken out of `sqlite_schema`.
     definitions: Vec<Definition>,
+    /// For each table, which of those rows its `CREATE TABLE` made.
+    own_definitions: Vec<Range<usize>>,
+    /// The tables that the connection has in its parsed copy.
+    known: HashSet<usize>,
 }
 
 fn write_error(job: &Job<'_>, error: rusqlite::Error) -> Error {
@@ -62,7 +75,14 @@ impl<'a> Database<'a> {
         let db = Connection::open(job.draft).map_err(|error| write_error(job, error))?;
         db.execute_batch(SETUP).map_err(|error| write_error(job, error))?;
         db.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
-        Ok(Self { db, job, contents: vec![None; job.tables.len()], definitions: Vec::new() })
+        Ok(Self {
+            db,
+            job,
+            contents: vec![None; job.tables.len()],
+            definitions: Vec::new(),
+            own_definitions: vec![0..0; job.tables.len()],
+            known: HashSet::new(),
+        })
     }
 
     /// Runs a `CREATE` for `table`, and takes the rows that it makes out of `sqlite_schema`.
@@ -84,7 +104,52 @@ impl<'a> Database<'a> {
         Ok(())
     }
 
+    /// Puts a row back into `sqlite_schema`, with `sql` as its statement.
+    fn put_back(&self, definition: &Definition, sql: Option<&str>) -> rusqlite::Result<()> {
+        let Definition { table, kind, name, root_page, .. } = definition;
+        let mut insert =
+            self.db.prepare_cached("INSERT INTO sqlite_schema VALUES (?, ?, ?, ?, ?)")?;
+        insert.execute((kind, name, &self.job.tables[*table].name, root_page, sql))?;
+        Ok(())
+    }
+
+    /// Has the connection parse what is in `sqlite_schema` now in place of all that it knew, and then
+    /// empties that table again.
+    fn reload(&mut self) -> rusqlite::Result<()> {
+        self.known.clear();
+        self.db.execute_batch(
+            "PRAGMA writable_schema = RESET; PRAGMA writable_schema = ON; DELETE FROM sqlite_schema",
+        )
+    }
+
+    /// Makes sure that the connection knows a table that has been made.
+    fn remind_of(&mut self, table: usize) -> rusqlite::Result<()> {
+        if self.known.contains(&table) {
+            return Ok(());
+        }
+        for definition in &self.definitions[self.own_definitions[table].clone()] {
+            self.put_back(definition, definition.sql.as_deref())?;
+        }
+        self.reload()?;
+        self.known.insert(table);
+        Ok(())
+    }
+
+    fn create_table(&mut self, index: usize) -> rusqlite::Result<()> {
+        if self.known.len() >= MAX_KNOWN_TABLES {
+            self.reload()?;
+        }
+        let table = &self.job.tables[index];
+        let first_definition = self.definitions.len();
+        self.define(index, &sql::create_table(table, |_| None, None))?;
+        self.own_definitions[index] = first_definition..self.definitions.len();
+        self.contents[index] = Some(vec![Contents::default(); table.columns.len()]);
+        self.known.insert(index);
+        Ok(())
+    }
+
     fn insert(&mut self, table: usize, buffer: &Buffer) -> rusqlite::Result<()> {
+        self.remind_of(table)?;
         let width = self.job.tables[table].columns.len();
         let many_rows = ROWS_PER_INSERT.min(MAX_PARAMETERS / width);
         let left_over = buffer.cells.len() % (many_rows * width);
@@ -145,15 +210,18 @@ impl<'a> Database<'a> {
         // An index is quicker to build once all its rows are there.
         for (index, table) in self.job.tables.iter().enumerate() {
             if self.contents[index].is_some() {
+                self.remind_of(index)?;
                 for statement in sql::create_indexes(table, index) {
                     self.define(index, &statement)?;
                 }
             }
         }
-        let mut insert = self.db.prepare("INSERT INTO sqlite_schema VALUES (?, ?, ?, ?, ?)")?;
-        for Definition { table, kind, name, root_page, sql } in &self.definitions {
-            let sql = if kind == "table" { self.final_definition(*table) } else { sql.clone() };
-            insert.execute((kind, name, &self.job.tables[*table].name, root_page, sql))?;
+        for definition in &self.definitions {
+            if definition.kind == "table" {
+                self.put_back(definition, self.final_definition(definition.table).as_deref())?;
+            } else {
+                self.put_back(definition, definition.sql.as_deref())?;
+            }
         }
         self.db.execute_batch("COMMIT")
     }
@@ -179,11 +247,8 @@ impl<'a> Database<'a> {
 impl TableWriter for Database<'_> {
     type Cells = Buffer;
 
-    fn create(&mut self, index: usize) -> Result {
-        let table = &self.job.tables[index];
-        self.contents[index] = Some(vec![Contents::default(); table.columns.len()]);
-        let without_types = sql::create_table(table, |_| None, None);
-        self.define(index, &without_types).map_err(|error| write_error(self.job, error))
+    fn create(&mut self, table: usize) -> Result {
+        self.create_table(table).map_err(|error| write_error(self.job, error))
     }
 
     fn append(&mut self, table: usize, buffer: &mut Buffer) -> Result {
