@@ -243,7 +243,7 @@ def default_install(user: User) -> Checks:
     user.mock.replies = script(project) | {"Count.": [[numbers], [text("Counted.")]]}
     first = user.converse(project, [BILLING, QUEUE])
     user.converse(project, ["Count."])
-    yield "the next conversation is told of the first", DECIDED in user.last_request()
+    yield "the next conversation is told of the first", "NATS for the queue" in user.last_request()
     turns = user.lines("show", "--json", first)
     typed = [turn["text"] for turn in turns if turn["role"] == "user"]
     yield "each prompt is one turn", typed == [BILLING, QUEUE]

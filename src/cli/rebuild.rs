@@ -1,6 +1,6 @@
 //! `rebuild`: the values of an input as JSON Lines.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 use std::ops::Range;
 use std::path::PathBuf;
 
@@ -37,7 +37,12 @@ pub(super) fn run(args: RebuildArgs) -> Result {
     let mut rebuilder = input.rebuild(&schema_of(&input)?, positions)?;
     let mut out = BufWriter::with_capacity(OUTPUT_BUFFER_BYTES, io::stdout().lock());
     let mut value = String::new();
+    let is_terminal = io::stdout().is_terminal();
     while rebuilder.next_into(&mut value)?.is_some() {
+        // JSON allows some controls unescaped, which a terminal would act on.
+        if is_terminal {
+            value = console::escape_controls(&value);
+        }
         value.push('\n');
         out.write_all(value.as_bytes()).map_err(Error::Output)?;
     }

@@ -79,3 +79,10 @@ pub(crate) enum HookKind {
     End,
     Other,
 }
+
+impl HookKind {
+    /// Whether the model starts without the context that it was given before.
+    pub(super) fn is_start(&self) -> bool {
+        matches!(self, Self::Start | Self::AfterCompaction)
+    }
+}

@@ -57,6 +57,12 @@ pub(super) struct Resources<'a> {
 pub(super) fn named_draft(schema: Node<'_>) -> Result<Option<Draft>, Error> {
     let Some(keyword) = schema.get("$schema") else { return Ok(None) };
     let address = keyword.as_str().unwrap_or_default();
+    // A schema of draft-03 that has none of its own keywords means the same in draft-07.
+    let is_of_draft_3 =
+        |node: Node<'_>| ["extends", "disallow", "divisibleBy"].contains(&node.name().as_str());
+    if address.contains("draft-03") && !schema.with_nested().any(is_of_draft_3) {
+        return Ok(Some(Draft::V7));
+    }
     Draft::named(address).map_err(|UnknownDraft| {
         let advice = "name draft-04, draft-06, draft-07, 2019-09 or 2020-12, such as \
                       \"https://json-schema.org/draft/2020-12/schema\"";

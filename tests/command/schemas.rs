@@ -21,7 +21,7 @@ fn stored_by_0_2_0() -> Scratch {
 fn what_0_2_0_stored_keeps_its_meaning() {
     let scratch = stored_by_0_2_0();
     scratch.run(&["trips.jsonl", "-"]).refused(r#""/from/0": type"#);
-    scratch.run(&["parts.jsonl", "-"]).refused("draft-03");
+    scratch.run(&["parts.jsonl", "-"]).refused(r#""/0/0": type"#);
 
     scratch.append("trips.jsonl", TOO_MANY_SEATS).out(&["trips.jsonl", "bank"]);
     scratch.append("parts.jsonl", "[[3]]\n");

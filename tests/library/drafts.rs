@@ -104,10 +104,11 @@ fn without_a_draft_only_a_later_keyword_makes_it_2020() {
 #[test]
 fn a_draft_that_is_not_known_is_refused_by_name() {
     for draft in ["http://json-schema.org/draft-03/schema#", "https://example.com/2020-12/ours"] {
-        let error = run(draft, &json!({}), "1").unwrap_err();
+        let error = run(draft, &json!({"divisibleBy": 2}), "1").unwrap_err();
         assert_eq!(error.pointer().as_str(), "/$schema");
         assert!(error.to_string().contains(draft), "{error}");
     }
+    assert!(is_valid("http://json-schema.org/draft-03/schema#", &json!({"minimum": 1}), "2"));
     assert!(!is_valid("http://json-schema.org/schema#", &json!({"const": 1}), "2"));
 }
 

@@ -59,12 +59,10 @@ pub(super) fn full(occasion: &Occasion<'_>) -> Context {
 /// The context for a hook that has run out of time. It only says where the memory is, how to ask
 /// it, and what has failed.
 pub(super) fn without_reading(occasion: &Occasion<'_>) -> Context {
-    match occasion.kind {
-        HookKind::Start | HookKind::AfterCompaction => {
-            Context { text: text_of(&start::short_sheets(occasion), room(occasion)), sent: None }
-        }
-        _ => Context::default(),
+    if !occasion.kind.is_start() {
+        return Context::default();
     }
+    Context { text: text_of(&start::short_sheets(occasion), room(occasion)), sent: None }
 }
 
 /// How much the sheets may take together.

@@ -100,7 +100,7 @@ impl Hook {
             context = hook.context_in_time(&admitted, failure.as_ref())?;
         }
         log::info!(
-            "giving {} bytes of context after {:?}",
+            "giving {} bytes of context after {:.0?}",
             context.text.len(),
             hook.began.elapsed()
         );
@@ -145,7 +145,11 @@ impl Hook {
         let noted = session.as_ref().and_then(|id| self.memory.project_of(id));
         let is_noted = noted.is_some();
         let project = noted.unwrap_or_else(|| project::of(&event.folder, &self.memory.env));
-        log::info!("conversation {session:?} in {project}; kept out: {exclusion:?}");
+        let name = session.as_ref().map_or("without an id".into(), SessionId::to_string);
+        log::info!("the conversation {name} is in the project {project}");
+        if let Some(why) = exclusion {
+            log::info!("it is kept out of the memory: {why:?}");
+        }
 
         match (&session, exclusion) {
             (Some(id), Some(why)) => self.memory.exclude(id, why)?,
@@ -180,31 +184,33 @@ impl Hook {
     /// Returns why storing failed, if it did so in time.
     fn store_in_time(self: &Arc<Self>, admitted: Option<Arc<Admitted>>) -> Option<Error> {
         let hook = self.clone();
-        let stored = run_until(self.began + COMMIT_BY, move || {
-            let wait = LockWait::Until(hook.began + LOCK_BY);
-            let deadline = Some(hook.began + STORE_BY);
-            let report = hook.store_named_folder(wait, deadline);
-            let mut failure = report.failure;
-            // Looking through the history costs too much for every prompt, and the hook after each
-            // answer does it. At a start it catches what an agent that was killed has left.
-            if let Some(admitted) =
-                admitted.filter(|admitted| matches!(admitted.event.kind, HookKind::Start))
-            {
-                if let (Some(id), None, true) =
-                    (&admitted.session, admitted.exclusion, report.is_complete)
-                {
-                    hook.source.end_unsaved_run(&id.key)?;
-                }
-                let history_failure =
-                    hook.store_history(wait, deadline).and_then(|report| report.failure);
-                failure = failure.or(history_failure);
-            }
-            failure.map_or(Ok(()), Err)
-        });
+        let stored =
+            run_until(self.began + COMMIT_BY, move || hook.store_briefly(admitted.as_deref()));
         if stored.is_none() {
             log::info!("storing is not done in time, and is left for a later hook");
         }
         stored?.err()
+    }
+
+    fn store_briefly(&self, admitted: Option<&Admitted>) -> Result {
+        let wait = LockWait::Until(self.began + LOCK_BY);
+        let deadline = Some(self.began + STORE_BY);
+        let report = self.store_named_folder(wait, deadline);
+        let mut failure = report.failure;
+        // Looking through the history costs too much for every prompt, and the hook after each
+        // answer does it. At a start it catches what an agent that was killed has left.
+        if let Some(admitted) = admitted.filter(|admitted| admitted.event.kind.is_start()) {
+            // The raw files of an unsaved run are gone only once a store has come to its end.
+            if admitted.exclusion.is_none()
+                && report.is_complete
+                && let Some(id) = &admitted.session
+            {
+                self.source.end_unsaved_run(&id.key)?;
+            }
+            failure =
+                failure.or(self.store_history(wait, deadline).and_then(|report| report.failure));
+        }
+        failure.map_or(Ok(()), Err)
     }
 
     fn context_in_time(
@@ -212,11 +218,10 @@ impl Hook {
         admitted: &Arc<Admitted>,
         failure: Option<&Error>,
     ) -> Result<Context> {
-        let is_start = match admitted.event.kind {
-            HookKind::Start | HookKind::AfterCompaction => true,
-            HookKind::Prompt(_) => false,
-            HookKind::End | HookKind::Other => return Ok(Context::default()),
-        };
+        if matches!(admitted.event.kind, HookKind::End | HookKind::Other) {
+            return Ok(Context::default());
+        }
+        let is_start = admitted.event.kind.is_start();
         let hook = self.clone();
         run_until(self.began + INDEX_COMMIT_BY, move || {
             if is_start {

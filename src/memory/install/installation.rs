@@ -167,7 +167,7 @@ impl Installation {
             file.apply(edit, &mut record);
         }
         record.save(&self.record_path)?;
-        self.files.iter().try_for_each(SettingsFile::save)
+        self.files.iter().try_for_each(|file| file.save_or_remove(&record))
     }
 
     /// Takes out what the install added, and puts back what it replaced.

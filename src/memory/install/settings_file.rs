@@ -141,7 +141,7 @@ impl SettingsFile {
     }
 
     /// Writes the file, if it has changed.
-    pub(super) fn save(&self) -> Result {
+    fn save(&self) -> Result {
         let text = self.document.to_bytes();
         if self.syntax_error.is_some() || self.saved.as_deref().unwrap_or(EMPTY) == text {
             return Ok(());
