@@ -10,7 +10,7 @@ use rmcp::model::{CallToolResult, ContentBlock};
 use crate::json::write::quoted;
 use crate::memory::brief::{self, Sheet, without_reminder_tags};
 use crate::memory::facts::Fact;
-use crate::memory::index::Stored;
+use crate::memory::index::IndexedTurn;
 use crate::memory::search::Hit;
 use crate::memory::service::{Conversation, Hits};
 use crate::memory::text::{cut, spelled_out, units};
@@ -55,7 +55,7 @@ pub(super) fn refusal(message: &str) -> CallToolResult {
     CallToolResult::error(vec![ContentBlock::text(brief::field(message, REFUSAL_UNITS))])
 }
 
-fn minute(turn: &Stored) -> String {
+fn minute(turn: &IndexedTurn) -> String {
     time::minute(time::of_millisecond(turn.time))
 }
 

@@ -12,7 +12,6 @@ use crate::bank::LockWait;
 use crate::memory::agent::Agents;
 use crate::memory::env::Env;
 use crate::memory::facts::Ledger;
-use crate::memory::ignore::IgnoredFolders;
 use crate::memory::index::{Warning, Watcher};
 use crate::memory::{self, Memory};
 
@@ -79,14 +78,13 @@ impl McpScope {
         &self,
         work: impl FnOnce(&Call<'_>) -> Result<String, CallError>,
     ) -> CallToolResult {
-        let ignored = IgnoredFolders::of(&self.env.memory_home());
-        if self.env.is_switched_off() || ignored.covers(&self.folder, &self.env) {
-            return render::refusal(
-                "the user has turned the memory off for this conversation; go on without it",
-            );
-        }
         let run = || {
             let memory = Memory::open(&self.env, self.agents, lock_wait())?;
+            if memory.is_off_for_server(&self.folder) {
+                return Ok(render::refusal(
+                    "the user has turned the memory off for this conversation; go on without it",
+                ));
+            }
             let call = Call { scope: self, memory, warnings: RefCell::default() };
             let text = work(&call)?;
             Ok(render::answer(&call.warnings.into_inner(), &text))

@@ -78,7 +78,12 @@ pub(crate) fn filter(
 }
 
 /// Writes the records of the values after the mark, and moves the mark once they are out.
-pub(crate) fn new(bank: &Bank, name: &str, places: Places<'_>, out: &mut impl Write) -> Result {
+pub(crate) fn new_records(
+    bank: &Bank,
+    name: &str,
+    places: Places<'_>,
+    out: &mut impl Write,
+) -> Result {
     let input = bank.input(name)?;
     let mark_file = input.folder.join(MARK);
     if read_mark(&mark_file)? >= input.values() {

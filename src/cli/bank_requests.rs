@@ -81,7 +81,9 @@ pub(super) fn run(request: BankRequest, root: &Path) -> Result {
         BankRequest::Filter { name, values, places } => {
             requests::filter(&bank.input(&name)?, values, places.as_deref(), out)?;
         }
-        BankRequest::New { name, places } => requests::new(&bank, &name, places.as_deref(), out)?,
+        BankRequest::New { name, places } => {
+            requests::new_records(&bank, &name, places.as_deref(), out)?
+        }
     }
     Ok(())
 }

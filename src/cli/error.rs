@@ -42,6 +42,8 @@ pub(super) enum Error {
     BadTime { option: &'static str, why: String },
     #[error("{}: it is not among the ignored folders", .0.display())]
     NotIgnored(PathBuf),
+    #[error("{}: it is a file, and only a folder can be ignored", .0.display())]
+    IgnoreOfFile(PathBuf),
     #[error("{}: {cause}", bank.display())]
     NotRecorded { bank: PathBuf, cause: Box<memory::Error> },
     #[error("{}: it is not the bank of a recording", .0.display())]

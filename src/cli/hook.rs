@@ -48,7 +48,9 @@ fn run_with_input(
     match mode {
         HookMode::AddContext => {
             // An agent throws away the output of a hook that fails, so this only warns.
-            if let Some(failure) = hook.answer(input, |reply| console::write_stdout(reply))? {
+            if let Some(failure) =
+                hook.answer(input, |reply| console::write_stdout(reply))?.store_failure
+            {
                 console::warn(failure.with_advice());
             }
             Ok(())

@@ -44,7 +44,7 @@ pub(super) fn run(args: &IgnoreArgs) -> Result {
 /// Returns the lines that say what was done.
 fn add(folder: &Path, home: &Path) -> Result<Vec<String>> {
     if folder.is_file() {
-        return Err(Error::NeedsFolder { path: folder.into(), reader: "ignore" });
+        return Err(Error::IgnoreOfFile(folder.into()));
     }
     let folder = IgnoredFolders::of(home).add(folder)?;
     // A mistyped path would otherwise leave the person believing that they are private.
@@ -59,7 +59,7 @@ fn add(folder: &Path, home: &Path) -> Result<Vec<String>> {
             "Conversations in {} and below get no context from now on, and are not stored.",
             folder.display()
         ),
-        "What is stored already stays; `living-memory forget --project=DIR` deletes it.".into(),
+        "What is stored already stays; `living-memory sessions --all` lists it, and `forget` deletes.".into(),
     ])
 }
 

@@ -43,7 +43,7 @@ fn histories(memory: &Memory) -> Vec<&SessionBank> {
 fn of_named_folder<'m>(memory: &'m Memory, folder: &Path) -> Result<Import<'m>> {
     folder.read_dir().context("read", folder)?;
     let histories = histories(memory);
-    let recognised = histories.iter().skip(1).find(|source| source.reader.recognises(folder));
+    let recognised = histories.iter().find(|source| source.reader.recognises(folder));
     Ok(Import { source: recognised.unwrap_or(&histories[0]), folder: folder.into() })
 }
 

@@ -1,7 +1,7 @@
 //! The `living-memory` command.
 //!
 //! `args` says what may be typed. Each subcommand has a file, with its arguments beside its code.
-//! The form without a subcommand can mean several things, and `request` works out which.
+//! The form without a subcommand can mean several things, and `resolve` works out which.
 //!
 //! All that is printed for a person goes through `console`. A failure is an [`Error`], to which
 //! `advice` adds what to do.
@@ -31,8 +31,8 @@ mod mcp;
 mod plural;
 mod ranges;
 mod rebuild;
-mod request;
 mod requests;
+mod resolve;
 mod schema;
 mod scope;
 mod search;
@@ -52,7 +52,7 @@ use advice::Advice;
 use args::{Args, Command};
 use error::{Error, Result};
 use hook::UnannouncedHook;
-use request::Request;
+use resolve::Request;
 
 const SUCCESS: u8 = 0;
 /// The exit status for refused input, and for a failure to read or write.

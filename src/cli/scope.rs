@@ -6,7 +6,7 @@ use super::error::Result;
 use super::store::lock_wait;
 use crate::integrations::agents::AGENTS;
 use crate::memory::env::Env;
-use crate::memory::index::{Entry, Stored};
+use crate::memory::index::{Entry, IndexedTurn};
 use crate::memory::{Memory, project, time};
 
 #[derive(clap::Args)]
@@ -42,7 +42,7 @@ pub(super) fn json_time(millisecond: i64) -> String {
 }
 
 /// A turn as `--json` gives it, with `text` in place of its own.
-pub(super) fn turn_json(session: &Entry, turn: &Stored, text: &str) -> serde_json::Value {
+pub(super) fn turn_json(session: &Entry, turn: &IndexedTurn, text: &str) -> serde_json::Value {
     serde_json::json!({
         "session": session.key,
         "turn": turn.number,

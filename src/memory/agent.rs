@@ -42,7 +42,7 @@ pub(crate) trait Agent: Sync {
     /// one of this agent's hooks. An event that the memory has no use for is [`HookKind::Other`].
     fn hook_event(&self, input: Node<'_>, env: &Env) -> Option<HookEvent>;
 
-    /// What a hook prints so that the model is given `context`. That is empty when there is
+    /// What a hook prints so that the model is given `context`. `context` is empty when there is
     /// nothing to tell.
     fn reply(&self, event: &HookEvent, context: &str) -> String;
 
@@ -51,6 +51,11 @@ pub(crate) trait Agent: Sync {
 
     /// The variable in which the agent tells an MCP server the project's folder, if it has one.
     fn project_variable(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// The variable in which it tells an MCP server the conversation's id, if it has one.
+    fn session_variable(&self) -> Option<&'static str> {
         None
     }
 }

@@ -38,6 +38,11 @@ impl IgnoredFolders {
             .any(|ignored| places.iter().any(|place: &PathBuf| place.starts_with(ignored)))
     }
 
+    /// A number that stands for the list.
+    pub(super) fn stamp(&self) -> u32 {
+        crc32fast::hash(format!("{:?}", self.folders).as_bytes())
+    }
+
     /// Ignores `folder` from now on. Returns its full path.
     pub(crate) fn add(&self, folder: &Path) -> Result<PathBuf> {
         let folder = files::canonical(folder);

@@ -55,7 +55,7 @@ pub(crate) trait History {
 
     /// Orders conversations that began at the same moment, so that an original comes before the
     /// forks that copied its beginning.
-    fn put_originals_first(&self, _sessions: &mut [SessionRef]) {}
+    fn put_originals_first(&self, _sessions: &mut [&SessionRef]) {}
 
     /// The values of one conversation. After `deadline` the source should end early, at a point
     /// from which a later run can go on. For files of lines, use [`super::follow::Follower`].
@@ -75,7 +75,8 @@ pub(crate) struct SessionRef {
     pub(crate) bytes: u64,
     /// When it last changed.
     pub(crate) modified: Option<SystemTime>,
-    /// It differs once the conversation has changed. One whose stamp is the same is not opened.
+    /// It differs once the conversation has changed. One whose stamp is the same is not opened, so
+    /// mix in the [`super::follow::LineFormat::revision`] when that is raised.
     pub(crate) stamp: u32,
 }
 

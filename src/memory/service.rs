@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use super::agent::Agents;
 use super::env::Env;
 use super::facts::{Fact, Ledger};
-use super::index::{Entry, Index, Stored, Warning, Watcher};
+use super::index::{Entry, Index, IndexedTurn, Warning, Watcher};
 use super::search::{self, Filter, Hit, Query};
 use super::store::run::{StoreOptions, StoreReport};
 use super::time::{self, When};
@@ -81,7 +81,7 @@ pub(crate) struct ShowRequest {
 pub(crate) struct Conversation {
     pub(crate) session: Entry,
     /// Those of its turns that were asked for.
-    pub(crate) turns: Vec<Stored>,
+    pub(crate) turns: Vec<IndexedTurn>,
 }
 
 pub(crate) struct ListedSession {

@@ -115,9 +115,15 @@ impl<'a> Draft<'a> {
         });
         other_files.sort_unstable();
 
+        // Nothing is removed until the new tables are in place. If the export is killed before its
+        // record is written, they look changed, so the next one errs on the side of keeping them.
+        for file in new_files {
+            fs::rename(self.path().join(&file), self.target.join(&file)).context("write", label)?;
+        }
         let mut notices = Vec::new();
         if let Some(mut earlier) = Manifest::read(&self.target) {
-            let changed = self.remove_stale_tables(other_files, &mut earlier, &written)?;
+            let changed =
+                self.remove_stale_tables(other_files, &mut earlier, &written, extension)?;
             if !changed.is_empty() {
                 notices.push(Notice::ChangedFilesLeft { files: changed });
             }
@@ -126,12 +132,7 @@ impl<'a> Draft<'a> {
         } else if !other_files.is_empty() {
             notices.push(Notice::UnrecordedFilesLeft { files: other_files });
         }
-        // If the export is killed after this, the files that it has not replaced look changed, so
-        // the next one errs on the side of keeping them.
         written.write(&self.target)?;
-        for file in new_files {
-            fs::rename(self.path().join(&file), self.target.join(&file)).context("write", label)?;
-        }
         Ok(notices)
     }
 
@@ -142,6 +143,7 @@ impl<'a> Draft<'a> {
         files: Vec<String>,
         earlier: &mut Manifest,
         written: &Manifest,
+        extension: &str,
     ) -> Result<Vec<String>> {
         let roots: HashSet<&String> = written.files.values().map(|entry| &entry.root).collect();
         let mut changed = Vec::new();
@@ -157,7 +159,9 @@ impl<'a> Draft<'a> {
                 changed.push(file);
             }
         }
-        earlier.files.retain(|_, entry| !roots.contains(&entry.root));
+        // The tables of another format in the same folder stay on record.
+        let is_other_format = |file: &String| !file.ends_with(&format!(".{extension}"));
+        earlier.files.retain(|file, entry| is_other_format(file) || !roots.contains(&entry.root));
         Ok(changed)
     }
 }

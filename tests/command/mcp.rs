@@ -4,8 +4,12 @@ use serde_json::{Value, json};
 
 use crate::claude::*;
 
-/// The answers to `messages`, which get the ids 1, 2 and so on, after the handshake.
 fn serve(claude: &Claude, args: &[&str], messages: &[Value]) -> Vec<Value> {
+    converse(&mut claude.command(&[&["mcp"], args].concat()), messages)
+}
+
+/// The answers to `messages`, which get the ids 1, 2 and so on, after the handshake.
+fn converse(server: &mut std::process::Command, messages: &[Value]) -> Vec<Value> {
     let hello = json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}});
     let mut input = format!(
         "{}\n",
@@ -16,7 +20,7 @@ fn serve(claude: &Claude, args: &[&str], messages: &[Value]) -> Vec<Value> {
         (message["jsonrpc"], message["id"]) = ("2.0".into(), id.into());
         input += &format!("{message}\n").replace("HALF", r"\ud83e");
     }
-    let ran = claude.feed(&[&["mcp"], args].concat(), &input);
+    let ran = crate::scratch::finish(server, &input);
     assert_eq!(ran.status, 0, "{}", ran.said);
     let answers = lines(&ran.out);
     (1..=messages.len())
@@ -255,6 +259,18 @@ fn roles_limits_and_damage_mean_the_same_as_in_the_command() {
         &claude.run(&["search", "wombats", "--project=app"]).said,
         "some facts are left out",
     );
+}
+
+#[test]
+fn a_conversation_for_which_the_memory_was_off_has_no_tools_when_it_is_resumed() {
+    let claude = Claude::installed();
+    claude.fire("SessionStart", "private", "app", &[("LIVING_MEMORY", "off")]);
+    for (session, is_refused) in [("private", true), ("usual", false)] {
+        let mut server = claude.command(&["mcp"]);
+        let answers =
+            converse(server.env("CLAUDE_CODE_SESSION_ID", session), &[call("facts", json!({}))]);
+        assert_eq!(answers[0]["result"]["isError"], is_refused, "{session}");
+    }
 }
 
 #[test]

@@ -38,6 +38,7 @@ impl Advice for Error {
             Self::Output(error) => return error.advice(),
             Self::Memory(error) => return error.advice(),
             Self::NotRecorded { cause, .. } => return cause.advice(),
+            Self::IgnoreOfFile(_) => "name the folder that it is in",
             Self::NotIgnored(_) => "`living-memory ignore` lists them",
             Self::NotARecording(_) => "use `living-memory rebuild`",
             Self::Usage(_) => "see `living-memory --help`",

@@ -47,7 +47,9 @@ pub(super) fn full(occasion: &Occasion<'_>) -> Context {
             let facts =
                 unsent_facts(occasion, &mut sent).inspect_err(|error| log::warn!("{error}"));
             let mut sheets = Vec::from_iter(facts);
-            sheets.extend(prompt::related(occasion, prompt, &mut sent));
+            let free =
+                room(occasion).saturating_sub(brief::units_of(&sheets) + brief::LEFT_OUT_UNITS);
+            sheets.extend(prompt::related(occasion, prompt, &mut sent, free));
             sheets.push(brief::left_out(&sheets));
             sheets
         }

@@ -17,10 +17,12 @@ const QUERY_UNITS: usize = 2_000;
 /// A hit must score at least this share of the best one's score.
 const LEAST_SHARE_OF_BEST: f32 = 0.7;
 
+/// The sheet takes at most `room`. It adds to `sent` the turns that it gives.
 pub(super) fn related(
     occasion: &Occasion<'_>,
     prompt: &str,
     sent: &mut SentContext,
+    room: usize,
 ) -> Option<Sheet> {
     let query = Query::new(&text::cut(prompt, QUERY_UNITS));
     if !query.has_topic() {
@@ -34,8 +36,11 @@ pub(super) fn related(
     log::info!("{} turns are related to the prompt", hits.len());
 
     let least_score = hits.first()?.score * LEAST_SHARE_OF_BEST;
-    let mut sheet =
-        Sheet::new("related", &["session", "turn", "date", "role", "excerpt"], SHEET_UNITS);
+    let mut sheet = Sheet::new(
+        "related",
+        &["session", "turn", "date", "role", "excerpt"],
+        SHEET_UNITS.min(room),
+    );
     for Hit { session, turn, score } in hits {
         let hash = turn::hash(&[&turn.text]);
         if score < least_score || sent.turns.contains(&hash) {

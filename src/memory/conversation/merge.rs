@@ -122,6 +122,7 @@ impl Merger {
         let mut turns = std::mem::take(&mut self.turns);
         let undelivered = std::mem::take(&mut self.queue).undelivered(&turns);
         // A subagent's file is stored after that of its conversation, but belongs in its middle.
+        // A source that marks no records has them all in one file, and so in order already.
         if turns.iter().any(|turn| turn.of_subagent && turn.dedup != Dedup::New) {
             turns.sort_by_key(|turn| turn.time);
         }

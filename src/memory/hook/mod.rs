@@ -30,20 +30,26 @@ pub(crate) use input::read_input;
 
 // A waiting hook must answer within a second. All these times count from its start.
 
-/// Until then it waits for another writer's lock.
+/// It stops waiting for another writer's lock.
 const LOCK_BY: Duration = Duration::from_millis(100);
-/// Until then it takes up more to store.
-const STORE_BY: Duration = Duration::from_millis(350);
-/// Until then it waits for what it has taken up to be committed.
-const COMMIT_BY: Duration = Duration::from_millis(500);
-/// Until then it takes up more to index. A hook that has had much to store leaves the index alone.
+/// It indexes no further conversation. So a hook that has had much to store leaves the index alone.
 const INDEX_BY: Duration = Duration::from_millis(200);
-/// Until then it waits for the index to be committed.
+/// It stops waiting for the index to be committed.
 const INDEX_COMMIT_BY: Duration = Duration::from_millis(300);
-/// Until then it adds to the context.
+/// It reads nothing further to store.
+const STORE_BY: Duration = Duration::from_millis(350);
+/// It stops waiting for what it has read to be committed.
+const COMMIT_BY: Duration = Duration::from_millis(500);
+/// It adds no further conversation to the context.
 const CONTEXT_BY: Duration = Duration::from_millis(800);
-/// Then it answers with whatever needs no reading.
+/// It stops waiting for the context, and answers with what needs no reading.
 const ANSWER_BY: Duration = Duration::from_millis(900);
+
+/// A hook that has given its reply.
+pub(crate) struct Answered {
+    /// Why storing failed, if it did. That does not cost the context.
+    pub(crate) store_failure: Option<Error>,
+}
 
 /// One run of a hook.
 pub(crate) struct Hook {
@@ -77,13 +83,12 @@ impl Hook {
         Self { memory, source, folder: line.folder, keep_files: line.keep_files, began }
     }
 
-    /// Stores what there is time for, and gives `print` the reply with the context. A failure to
-    /// store does not cost the context, and is returned as `Ok(Some(_))`.
+    /// Stores what there is time for, and gives `print` the reply with the context.
     pub(crate) fn answer(
         self,
         input: Result<Tape>,
         print: impl FnOnce(&str) -> std::io::Result<()>,
-    ) -> Result<Option<Error>> {
+    ) -> Result<Answered> {
         let hook = Arc::new(self);
         let admitted = match hook.admit(input) {
             Ok(admitted) => Arc::new(admitted),
@@ -107,11 +112,11 @@ impl Hook {
         let reply = hook.source.agent.reply(&admitted.event, &context.text);
         print(&reply).map_err(bank::Error::Output)?;
         context.note_as_sent();
-        Ok(failure)
+        Ok(Answered { store_failure: failure })
     }
 
-    /// Stores all that is new, through every reader of the agent, and brings the index up to date.
-    /// It works without the agent's input too.
+    /// Stores all that is new, in the hook's folder and in the agent's history, and brings the
+    /// index up to date. It works without the agent's input too.
     pub(crate) fn store_all(&self, input: Result<Tape>, wait: LockWait<'_>) -> Vec<StoreReport> {
         let admitted = self.admit(input);
         match &admitted {

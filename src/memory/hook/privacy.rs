@@ -7,23 +7,38 @@ use crate::bank::{LockWait, Writer};
 use crate::memory::agent::HookEvent;
 use crate::memory::ignore::IgnoredFolders;
 use crate::memory::notes::{self, Exclusion};
-use crate::memory::sessions::SessionId;
+use crate::memory::sessions::{self, SessionId};
 use crate::memory::{Memory, Result, SessionBank};
 
 impl Memory {
+    /// Whether the memory is off for the conversation in `folder` that started this process as its
+    /// MCP server.
+    pub(crate) fn is_off_for_server(&self, folder: &Path) -> bool {
+        let session_of = |source: &SessionBank| {
+            let id = self.env.variable(source.agent.session_variable()?)?.to_str()?;
+            Some(source.session_id(sessions::key(id)))
+        };
+        self.is_off_in(folder)
+            || self.banks.iter().filter_map(session_of).any(|id| self.was_off_for(&id))
+    }
+
+    fn is_off_in(&self, folder: &Path) -> bool {
+        self.env.is_switched_off()
+            || IgnoredFolders::of(&self.home_or_usual()).covers(folder, &self.env)
+    }
+
+    fn was_off_for(&self, id: &SessionId) -> bool {
+        let mut banks = self.banks_of(&id.agent);
+        banks.any(|source| notes::exclusion(&source.bank, &id.key) == Some(Exclusion::Off))
+    }
+
     /// Why the conversation of `event` is to be kept out, if it is.
     pub(super) fn exclusion_for(
         &self,
         event: &HookEvent,
         id: Option<&SessionId>,
     ) -> Option<Exclusion> {
-        let was_off = id.is_some_and(|id| {
-            let mut banks = self.banks_of(&id.agent);
-            banks.any(|source| notes::exclusion(&source.bank, &id.key) == Some(Exclusion::Off))
-        });
-        let is_ignored =
-            || IgnoredFolders::of(&self.home_or_usual()).covers(&event.folder, &self.env);
-        if was_off || self.env.is_switched_off() || is_ignored() {
+        if self.is_off_in(&event.folder) || id.is_some_and(|id| self.was_off_for(id)) {
             Some(Exclusion::Off)
         } else if event.is_unsaved {
             Some(Exclusion::Unsaved)

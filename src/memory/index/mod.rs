@@ -23,7 +23,7 @@ use crate::bank;
 use error::IndexError;
 pub(crate) use error::Indexed;
 pub(crate) use posting::{Place, Posting};
-pub(crate) use read::{Entry, Pattern, Scope, Stored};
+pub(crate) use read::{Entry, IndexedTurn, Pattern, Scope};
 
 /// How long a command waits for another process that is writing the index.
 const COMMAND_WAIT: Duration = Duration::from_secs(30);

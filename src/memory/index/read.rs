@@ -32,7 +32,7 @@ impl Entry {
 }
 
 /// A turn, as the index has it.
-pub(crate) struct Stored {
+pub(crate) struct IndexedTurn {
     pub(crate) number: usize,
     pub(crate) time: i64,
     pub(crate) role: Role,
@@ -203,7 +203,7 @@ impl Index {
         &self,
         session: i64,
         numbers: Range<usize>,
-        mut each: impl FnMut(Stored) -> bool,
+        mut each: impl FnMut(IndexedTurn) -> bool,
     ) -> Indexed<()> {
         let mut select = self.db.prepare_cached(
             "SELECT posting, time, text FROM turns WHERE place >= ?1 AND place < ?2",
@@ -214,7 +214,7 @@ impl Index {
             let posting = Posting(row.get(0)?);
             let number = posting.place().turn();
             let turn =
-                Stored { number, time: row.get(1)?, role: posting.role(), text: row.get(2)? };
+                IndexedTurn { number, time: row.get(1)?, role: posting.role(), text: row.get(2)? };
             if !each(turn) {
                 break;
             }
@@ -227,8 +227,8 @@ impl Index {
         &self,
         session: i64,
         numbers: Range<usize>,
-        is_wanted: impl Fn(&Stored) -> bool,
-    ) -> Indexed<Option<Stored>> {
+        is_wanted: impl Fn(&IndexedTurn) -> bool,
+    ) -> Indexed<Option<IndexedTurn>> {
         let mut found = None;
         self.each_turn(session, numbers, |turn| {
             found = Some(turn).filter(&is_wanted);
@@ -237,11 +237,11 @@ impl Index {
         Ok(found)
     }
 
-    pub(crate) fn turn(&self, place: Place) -> Indexed<Option<Stored>> {
+    pub(crate) fn turn(&self, place: Place) -> Indexed<Option<IndexedTurn>> {
         self.find_turn(place.session(), place.turn()..place.turn() + 1, |_| true)
     }
 
-    pub(crate) fn first_prompt(&self, session: i64) -> Indexed<Option<Stored>> {
+    pub(crate) fn first_prompt(&self, session: i64) -> Indexed<Option<IndexedTurn>> {
         self.find_turn(session, 0..usize::MAX, |turn| turn.role == Role::User)
     }
 }

@@ -16,7 +16,7 @@ mod term;
 use std::ops::RangeInclusive;
 
 use super::facts::Fact;
-use super::index::{Entry, Index, Indexed, Place, Stored};
+use super::index::{Entry, Index, Indexed, IndexedTurn, Place};
 use super::secrets;
 use super::turn::Role;
 pub(crate) use query::Query;
@@ -46,19 +46,19 @@ pub(crate) struct Filter {
 
 pub(crate) struct Hit {
     pub(crate) session: Entry,
-    pub(crate) turn: Stored,
+    pub(crate) turn: IndexedTurn,
     pub(crate) score: f32,
 }
 
 /// A candidate that has been read, and has its final score.
 struct ScoredTurn {
     place: Place,
-    turn: Stored,
+    turn: IndexedTurn,
     score: f32,
 }
 
 /// Tells whether a candidate is still a hit, now that its turn has been read.
-fn is_wanted(candidate: &Candidate, turn: &Stored, query: &Query, filter: &Filter) -> bool {
+fn is_wanted(candidate: &Candidate, turn: &IndexedTurn, query: &Query, filter: &Filter) -> bool {
     // What a person or the model said beside a match may be the answer. Tool output seldom is.
     let may_answer = candidate.matches_itself || turn.role != Role::Tool;
     may_answer

@@ -8,7 +8,7 @@ use super::Hit;
 use super::query::Query;
 use super::relevance::{Evidence, RelevanceTest};
 use super::term::Term;
-use crate::memory::index::{Index, Indexed, Pattern, Place, Posting, Scope, Stored};
+use crate::memory::index::{Index, Indexed, IndexedTurn, Pattern, Place, Posting, Scope};
 use crate::memory::turn::Role;
 
 /// This many turns are returned. That is more than are shown, as some may have been shown before.
@@ -40,7 +40,7 @@ struct RelatedTurn {
 }
 
 /// Finds the assistant's last word on the prompt at `place`.
-fn answer_to(index: &Index, place: Place) -> Indexed<Option<Stored>> {
+fn answer_to(index: &Index, place: Place) -> Indexed<Option<IndexedTurn>> {
     let mut answer = None;
     let following = place.turn() + 1..place.turn() + ANSWER_WITHIN_TURNS;
     index.each_turn(place.session(), following, |turn| {

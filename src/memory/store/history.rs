@@ -31,24 +31,40 @@ pub(super) fn store(
     let saved_stamps: Stamps = writer.reading()?.unwrap_or_default();
     let mut stamps = Stamps::new();
     let mut changed = Vec::new();
+    let is_recent = |session: &SessionRef| match (session.modified, run.options.changed_since) {
+        (Some(modified), Some(since)) => modified >= since,
+        _ => true,
+    };
+    // An excluded conversation's stamp has the list of ignored folders mixed in. So it stops
+    // matching, and the conversation is looked at again, when that list changes.
+    let stamp_if_excluded = |session: &SessionRef| session.stamp ^ run.ignore_stamp;
     for session in history.discover(folder)? {
-        if saved_stamps.get(&session.id) == Some(&session.stamp) {
-            stamps.insert(session.id, session.stamp);
-        } else if session.modified >= run.options.changed_since {
-            changed.push(session);
+        let saved = saved_stamps.get(&session.id).copied();
+        if let Some(saved) =
+            saved.filter(|&saved| saved == session.stamp || saved == stamp_if_excluded(&session))
+        {
+            stamps.insert(session.id, saved);
+        } else if is_recent(&session) {
+            match history.opening(&session) {
+                Some(opening) => changed.push(Changed { session, opening }),
+                None => {
+                    stamps.insert(session.id, session.stamp);
+                }
+            }
         }
     }
     log::debug!("{}: {} conversations have changed", folder.display(), changed.len());
-    run.options.progress.set_length(changed.iter().map(|session| session.bytes).sum());
+    run.options.progress.set_length(changed.iter().map(|changed| changed.session.bytes).sum());
 
     let mut names = InputNames::of(writer.inputs());
-    for (session, opening) in oldest_first(history, changed) {
+    for Changed { session, opening } in oldest_first(history, changed) {
         if run.options.is_late() {
             break;
         }
         let key = sessions::key(&session.id);
-        // An excluded conversation gets no stamp, since its folder may stop being ignored.
-        if !(run.is_excluded)(&key, opening.folder.as_deref()) {
+        if (run.is_excluded)(&key, opening.folder.as_deref()) {
+            stamps.insert(session.id.clone(), stamp_if_excluded(&session));
+        } else {
             let name = names.name_for(&session.id, &opening.timestamp, writer.inputs());
             let mut source = history.open(&session, run.options.deadline);
             let stored = writer.open_input(&name).and_then(|mut input| {
@@ -68,30 +84,24 @@ pub(super) fn store(
     if stamps == saved_stamps { Ok(()) } else { writer.save_reading(&stamps) }
 }
 
-/// The sessions that have something to store, each with its opening. What a fork copied belongs
-/// to the conversation that is stored first, so the order matters.
-fn oldest_first(history: &dyn History, sessions: Vec<SessionRef>) -> Vec<(SessionRef, Opening)> {
-    let mut by_time = BTreeMap::<String, Vec<SessionRef>>::new();
-    let mut openings = BTreeMap::new();
-    for session in sessions {
-        if let Some(opening) = history.opening(&session) {
-            let same_time = by_time.entry(opening.timestamp.clone()).or_default();
-            openings.insert(session.id.clone(), opening);
-            same_time.push(session);
-        }
+/// A conversation that may have something new to store.
+struct Changed {
+    session: SessionRef,
+    opening: Opening,
+}
+
+/// What a fork copied belongs to the conversation that is stored first, so the order matters.
+fn oldest_first(history: &dyn History, mut changed: Vec<Changed>) -> Vec<Changed> {
+    changed.sort_by(|a, b| a.opening.timestamp.cmp(&b.opening.timestamp));
+    let same_times = changed.chunk_by_mut(|a, b| a.opening.timestamp == b.opening.timestamp);
+    for same_time in same_times.filter(|same_time| same_time.len() > 1) {
+        let mut ordered: Vec<_> = same_time.iter().map(|changed| &changed.session).collect();
+        history.put_originals_first(&mut ordered);
+        let ranks: BTreeMap<_, _> =
+            ordered.iter().map(|session| session.id.clone()).zip(0..).collect();
+        same_time.sort_by_key(|changed| ranks[&changed.session.id]);
     }
-    let mut ordered = Vec::new();
-    for mut same_time in by_time.into_values() {
-        if same_time.len() > 1 {
-            history.put_originals_first(&mut same_time);
-        }
-        for session in same_time {
-            if let Some(opening) = openings.remove(&session.id) {
-                ordered.push((session, opening));
-            }
-        }
-    }
-    ordered
+    changed
 }
 
 /// The values of all the conversations in a folder, one conversation after another.

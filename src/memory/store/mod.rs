@@ -52,8 +52,12 @@ impl Memory {
             let folder = known_folder.map(PathBuf::from).or_else(|| folders.of(key)).or_else(noted);
             folder.is_some_and(|folder| ignored.covers(&folder, &self.env))
         };
-        let mut run =
-            StoreRun { options, is_excluded: &is_excluded, report: StoreReport::default() };
+        let mut run = StoreRun {
+            options,
+            is_excluded: &is_excluded,
+            ignore_stamp: ignored.stamp(),
+            report: StoreReport::default(),
+        };
 
         if let Err(error) = self.finish_forgetting(wait)
             && !error.is_busy()

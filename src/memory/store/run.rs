@@ -79,5 +79,7 @@ pub(crate) type IsExcluded<'a> = dyn Fn(&str, Option<&Path>) -> bool + 'a;
 pub(crate) struct StoreRun<'a> {
     pub(crate) options: &'a StoreOptions,
     pub(crate) is_excluded: &'a IsExcluded<'a>,
+    /// A number that differs once the list of ignored folders has changed.
+    pub(super) ignore_stamp: u32,
     pub(crate) report: StoreReport,
 }

@@ -104,8 +104,11 @@ impl User {
     /// The context in the hook's reply.
     fn whisper(&self, event: Tape) -> String {
         let mut reply = Value::Null;
-        let keep_reply = |text: &str| Ok(reply = serde_json::from_str(text)?);
-        let failure = self.hook().answer(Ok(event), keep_reply).unwrap();
+        let keep_reply = |text: &str| {
+            reply = serde_json::from_str(text)?;
+            Ok(())
+        };
+        let failure = self.hook().answer(Ok(event), keep_reply).unwrap().store_failure;
         assert!(failure.is_none(), "{failure:?}");
         reply["whisper"].as_str().unwrap().into()
     }

@@ -72,8 +72,8 @@ impl History for Transcripts {
         opening::of(session)
     }
 
-    fn put_originals_first(&self, sessions: &mut [SessionRef]) {
-        sessions.sort_by_cached_key(opening::Age::of);
+    fn put_originals_first(&self, sessions: &mut [&SessionRef]) {
+        sessions.sort_by_cached_key(|session| opening::Age::of(session));
     }
 
     fn open(&self, session: &SessionRef, deadline: Option<Instant>) -> Box<dyn SessionSource> {
