@@ -8,7 +8,7 @@ from . import inputs
 from .measure import Bench, Job, ratio
 
 PEERS = ("duckdb==2.0.1", "flatterer==0.25.0", harness.REFERENCE)
-# The reference's command reads no JSON files, so its library is called.
+# The Python package's command reads no JSON files, so its library is called.
 REFERENCE = """
 import sys, living_memory
 values = open(sys.argv[1], "rb").read().splitlines()
@@ -30,7 +30,7 @@ def speed(bench: Bench) -> None:
         Job("DuckDB", [python, harness.ROOT / "tools/duckdb_orders.py", large, "out"], size),
         Job("flatterer", [peers / "flatterer", "--ndjson", "--threads=0", large, "out"], size),
         Job(
-            "the reference, 10 MB",
+            "the Python package, 10 MB",
             [python, "-c", REFERENCE, small, schema],
             inputs.megabytes(small),
         ),

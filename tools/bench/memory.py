@@ -1,4 +1,4 @@
-"""The hooks beside the reference's, and search beside ripgrep."""
+"""The hooks beside the Python package's, and search beside ripgrep."""
 
 import fcntl
 import functools
@@ -75,12 +75,12 @@ def reference_hook() -> Job:
         harness.CACHE / "reference-1000",
     )
     if not (home / "ready").exists():
-        print("making the reference's bank, which takes about ten minutes", file=sys.stderr)
+        print("making the Python package's bank, which takes about ten minutes", file=sys.stderr)
         shutil.rmtree(home, ignore_errors=True)
         conversations(home, 1000)
         run(program, home, *line(home))
         (home / "ready").touch()
-    return hook("the reference, 1,000 conversations", program, home, "What did we decide?")
+    return hook("the Python package, 1,000 conversations", program, home, "What did we decide?")
 
 
 def with_facts(bench: Bench, home: Path) -> None:
@@ -131,7 +131,7 @@ def hooks(bench: Bench) -> None:
     bench.compare("Hooks", [*jobs, *starts], runs=6 * bench.runs)
     bench.compare("Hooks", [reference], runs=1)
     assert all(job.output_bytes for job in jobs), "a prompt got no excerpt"
-    ratio("the reference's prompt hook, over ours", reference.seconds / jobs[1].seconds)
+    ratio("the Python package's prompt hook, over ours", reference.seconds / jobs[1].seconds)
     ratio("prompt hook at 1,000, over that at 100", jobs[1].seconds / jobs[0].seconds)
     ratio("prompt hook with 5,000 facts, over that with none", jobs[2].seconds / jobs[1].seconds)
 

@@ -50,11 +50,13 @@ pub(in crate::bank) fn before(step: Step<'_>, path: &Path) -> io::Result<()> {
 }
 
 fn entries(folder: &Path) -> Entries {
-    let entry = |entry: fs::DirEntry| {
-        let file = File::open(entry.path()).unwrap();
-        (entry.file_name(), (file.metadata().unwrap().ino(), Rc::new(file)))
-    };
-    fs::read_dir(folder).into_iter().flatten().flatten().map(entry).collect()
+    let mut entries = Entries::new();
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        // The folder may be the one of temporary files, from which other tests remove theirs.
+        let Ok(file) = File::open(entry.path()) else { continue };
+        entries.insert(entry.file_name(), (file.metadata().unwrap().ino(), Rc::new(file)));
+    }
+    entries
 }
 
 impl Disk {
