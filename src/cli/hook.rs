@@ -1,7 +1,9 @@
 //! The command as an agent's hook: `--add-context`, `--hook`, and the bare program.
 
 use std::io::{self, IsTerminal};
-use std::time::Instant;
+use std::time::{Duration, Instant};
+
+use nix::sys::signal::{SigSet, Signal};
 
 use super::advice::Advice;
 use super::console;
@@ -14,6 +16,9 @@ use crate::memory::env::Env;
 use crate::memory::hook::{Hook, read_input};
 use crate::memory::install::hook_line::HookLine;
 use crate::memory::{self, status};
+
+/// How long storing goes on after the process has been asked to end.
+const GRACE: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Copy)]
 pub(super) enum HookMode {
@@ -33,7 +38,28 @@ pub(super) fn is_named_in_arguments() -> bool {
 
 pub(super) fn run(mode: HookMode, agent: &'static dyn Agent, line: HookLine) -> Result {
     let began = Instant::now();
+    if matches!(mode, HookMode::Store) {
+        delay_termination();
+    }
     run_with_input(mode, agent, line, read_input(), began)
+}
+
+/// Lets the process outlive a SIGTERM by [`GRACE`]. An agent that exits right after its last answer
+/// sends one to the hook that is storing that answer, and may then run no further hook.
+///
+/// Call it before any other thread starts, since threads inherit which signals are blocked.
+fn delay_termination() {
+    let termination = SigSet::from(Signal::SIGTERM);
+    if termination.thread_block().is_err() {
+        return;
+    }
+    std::thread::spawn(move || {
+        if termination.wait().is_ok() {
+            log::info!("asked to end; storing goes on for {GRACE:?} at most");
+            std::thread::sleep(GRACE);
+            std::process::exit(1);
+        }
+    });
 }
 
 fn run_with_input(

@@ -1,5 +1,8 @@
 //! The installed hooks never block a prompt, with clients old and new, and storing never stops unseen.
 
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+
 use serde_json::{Value, json};
 
 use crate::claude::*;
@@ -98,6 +101,31 @@ fn with_a_client_that_writes_no_index_the_transcripts_are_stored_and_status_tell
     assert_eq!(status.status, 1);
     assert_has(&status.out, "2 raw files that no index names");
     assert_has(&status.out, "--from=anthropic/claude_code/transcripts");
+}
+
+#[test]
+fn a_hook_that_is_asked_to_end_still_stores_the_last_answer() {
+    let claude = Claude::installed();
+    claude.fire("Stop", "one", "app", &[]);
+    claude.transcribe("one", "app", &[user("Which database?"), assistant("PostgreSQL.")]);
+    claude.write("event.json", claude.hook_input("Stop", "one", "app"));
+    // The lock keeps the hook from finishing before the signal has come.
+    let lock = std::fs::File::create(claude.path(BANK).join(".lock")).unwrap();
+    rustix::fs::fcntl_lock(&lock, rustix::fs::FlockOperation::LockExclusive).unwrap();
+    let mut hook = claude
+        .command(&[FROM, "--hook=claude-code", &format!("--output={BANK}"), RECORDING])
+        .env("LIVING_MEMORY_LOG", "info")
+        .stdin(std::fs::File::open(claude.path("event.json")).unwrap())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let mut log = BufReader::new(hook.stderr.take().unwrap()).lines().map(Result::unwrap);
+    assert_has(&log.next().unwrap(), "is in the project");
+    assert!(claude.shell(&format!("kill {}", hook.id())).status().unwrap().success());
+    assert!(log.any(|line| line.contains("asked to end")));
+    drop(lock);
+    assert!(hook.wait().unwrap().success());
+    assert_eq!(claude.turns("one"), ["Which database?", "PostgreSQL."]);
 }
 
 #[test]
