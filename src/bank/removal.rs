@@ -7,13 +7,13 @@ use serde::{Deserialize, Serialize};
 
 use super::state::VALUES;
 use super::{Bank, Error, Result, names, read_if_present, state};
-use crate::files::all_names_in;
+use crate::files::{all_names_in, names_in};
 
 /// Says what is being removed, until it is gone.
 pub(super) const REMOVING: &str = ".removing";
-/// A folder with an empty file for each key that may never be stored again.
+/// A folder with a file for each key that may never be stored again.
 pub(super) const TOMBSTONES: &str = ".forgotten";
-/// A folder with an empty file for each removed input that has no tombstone, named by the hash of
+/// A folder with a file for each removed input that has no tombstone, named by the hash of
 /// its name. It tells a removed input from a lost one, and does not stop the name being used again.
 pub(super) const RECEIPTS: &str = ".removed";
 
@@ -43,6 +43,11 @@ impl Bank {
     /// Whether a removal left the tombstone `key`.
     pub(crate) fn is_forgotten(&self, key: &str) -> bool {
         self.root.join(TOMBSTONES).join(key).exists()
+    }
+
+    /// The keys of all its tombstones.
+    pub(crate) fn forgotten_keys(&self) -> Vec<String> {
+        names_in(&self.root.join(TOMBSTONES))
     }
 
     /// The removal that has begun and is not finished, if there is one.

@@ -8,6 +8,8 @@ use crate::files;
 
 /// The folder of an input is renamed to this before it is emptied, so that it goes at one stroke.
 const TRASH: &str = ".trash";
+/// What a tombstone or a receipt holds. Only its name counts, but backup tools skip empty files.
+const MARK: &[u8] = b"removed\n";
 
 impl Bank {
     /// The name of every input that has any bytes on disk, whether or not it is listed or committed.
@@ -32,13 +34,13 @@ impl Writer {
     pub(super) fn finish_removal(&mut self) -> Result {
         let Some(Removal { inputs, tombstones }) = self.removal()? else { return Ok(()) };
         self.lock.mark_changing();
-        self.create_empty_files(TOMBSTONES, &tombstones)?;
+        self.create_marks(TOMBSTONES, &tombstones)?;
         let receipts: Vec<String> = inputs
             .iter()
             .filter(|name| !self.is_forgotten(tombstone_key(name)))
             .map(|name| receipt_name(name))
             .collect();
-        self.create_empty_files(RECEIPTS, &receipts)?;
+        self.create_marks(RECEIPTS, &receipts)?;
 
         let removed: HashSet<&String> = inputs.iter().collect();
         let kept = self.names.iter().filter(|name| !removed.contains(name)).cloned().collect();
@@ -63,14 +65,14 @@ impl Writer {
         disk::sync(&self.root)
     }
 
-    fn create_empty_files(&self, folder: &str, files: &[String]) -> Result {
+    fn create_marks(&self, folder: &str, files: &[String]) -> Result {
         if files.is_empty() {
             return Ok(());
         }
         let folder = self.root.join(folder);
         disk::create_folder(&folder)?;
         for file in files {
-            disk::append(&folder.join(file), 0, b"")?;
+            disk::append(&folder.join(file), 0, MARK)?;
         }
         disk::sync(&folder)
     }

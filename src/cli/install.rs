@@ -27,13 +27,18 @@ pub(super) fn install(from: AgentReader, keep_files: bool, yes: bool) -> Result 
             return print("Nothing was changed.");
         }
     }
+    let memory = Memory::at_home(&env, AGENTS, &plan.home);
+    let earlier_home = env.saved_memory_home();
+    if earlier_home != plan.home {
+        memory.keep_out_the_same_as(&Memory::at_home(&env, AGENTS, &earlier_home))?;
+    }
     plan.carry_out()?;
     if plan.line.records() {
         let fate = if plan.line.keep_files { "kept" } else { "removed" };
         print(format_args!("Raw request files are {fate} once they are stored."))?;
     }
     // The hooks are in place, whatever becomes of the import.
-    if let Err(error) = offer_import(&Memory::at_home(&env, AGENTS, &plan.home), from.agent, yes) {
+    if let Err(error) = offer_import(&memory, from.agent, yes) {
         console::warn(format_args!("{}; then run `living-memory import`", error.with_advice()));
     }
     print(

@@ -15,6 +15,8 @@ use super::{secrets, time};
 pub(super) const LEFT_OUT_UNITS: usize = 300;
 /// A fact's key is what the model asks by, so it is cut no shorter than this.
 const KEY_UNITS: usize = 200;
+/// The soft hyphen and the characters of no width, which may hide inside a tag.
+const INVISIBLE: [char; 6] = ['\u{ad}', '\u{200b}', '\u{200c}', '\u{200d}', '\u{2060}', '\u{feff}'];
 
 /// `text` with look-alikes for the angle brackets of each reminder tag. Agents wrap their own
 /// instructions in that tag, and a model reads it in any letter case and with any spacing.
@@ -25,10 +27,14 @@ pub(crate) fn without_reminder_tags(text: &str) -> Cow<'_, str> {
         built.expect("the pattern is sound")
     });
     // Compiling the pattern would cost a hook more than all its texts take to check this way.
-    if !text.contains(['<', '>']) || !text.to_ascii_lowercase().contains("reminder") {
+    if !text.contains(['<', '>']) {
         return text.into();
     }
-    let defused = TAG.replace_all(text.as_bytes(), |tag: &Captures<'_>| {
+    let visible = text.replace(INVISIBLE, "");
+    if !visible.to_ascii_lowercase().contains("reminder") || !TAG.is_match(visible.as_bytes()) {
+        return text.into();
+    }
+    let defused = TAG.replace_all(visible.as_bytes(), |tag: &Captures<'_>| {
         String::from_utf8_lossy(&tag[0]).replace('<', "‹").replace('>', "›")
     });
     String::from_utf8_lossy(&defused).into_owned().into()

@@ -83,9 +83,12 @@ impl Env {
     /// The memory home: the one in the variable, else the one that the last install used, else
     /// the usual one among the user's documents.
     pub(crate) fn memory_home(&self) -> PathBuf {
-        self.path_variable(HOME_VARIABLE)
-            .or_else(|| read_path(&self.home_file()))
-            .unwrap_or_else(|| self.documents.join(PROGRAM))
+        self.path_variable(HOME_VARIABLE).unwrap_or_else(|| self.saved_memory_home())
+    }
+
+    /// The memory home wherever the variable is not set.
+    pub(crate) fn saved_memory_home(&self) -> PathBuf {
+        read_path(&self.home_file()).unwrap_or_else(|| self.documents.join(PROGRAM))
     }
 
     /// Makes `home` the memory home wherever the variable is not set.

@@ -72,6 +72,7 @@ impl Memory {
     /// The folder may have become something else since its conversations were held, such as a link
     /// to another project. So a path under which anything is stored is taken as it is written.
     pub(crate) fn plan_to_forget_project(&self, folder: &Path) -> Result<(String, Forgetting)> {
+        self.correct_home_projects()?;
         let literal = project::literal(folder);
         let mut spellings = vec![literal.clone()];
         if let (Some(parent), Some(name)) = (literal.parent(), literal.file_name()) {

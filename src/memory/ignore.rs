@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::env::{self, Env};
-use super::{Result, project};
+use super::notes::{self, Exclusion};
+use super::{Memory, Result, project};
 use crate::bank::names;
 use crate::files::{self, Durability};
 
@@ -63,5 +64,22 @@ impl IgnoredFolders {
 
     fn note_of(&self, folder: &Path) -> PathBuf {
         self.notes.join(names::hashed(folder.as_os_str().as_encoded_bytes()))
+    }
+}
+
+impl Memory {
+    /// Keeps out of this memory all that `earlier` keeps out: the ignored folders, and the
+    /// conversations that were forgotten or held with the memory off. Nothing stored is deleted.
+    pub(crate) fn keep_out_the_same_as(&self, earlier: &Memory) -> Result {
+        let ignored = IgnoredFolders::of(&self.home_or_usual());
+        for folder in IgnoredFolders::of(&earlier.home_or_usual()).folders {
+            env::write_path(&ignored.note_of(&folder), &folder, Durability::Synced)?;
+        }
+        for (source, earlier_source) in self.banks.iter().zip(&earlier.banks) {
+            for key in notes::keys_kept_out(&earlier_source.bank) {
+                notes::exclude(&source.bank, &key, Exclusion::Off)?;
+            }
+        }
+        Ok(())
     }
 }

@@ -28,6 +28,7 @@ pub(crate) mod search;
 pub(crate) mod secrets;
 pub(crate) mod service;
 pub(crate) mod sessions;
+mod shell;
 pub(crate) mod status;
 pub(crate) mod store;
 #[cfg(test)]

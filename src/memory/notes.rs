@@ -3,14 +3,16 @@
 
 use std::fs;
 use std::os::unix::fs::MetadataExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::env;
+use super::env::{self, Env};
+use super::sessions::SessionId;
 use crate::bank::Bank;
 use crate::files::{self, Durability, FileError};
 
 const PROJECTS: &str = ".sessions";
 const EXCLUSIONS: &str = ".excluded";
+const SPARE_OFF_NOTES: &str = "off";
 
 /// The project in which the conversation `key` began.
 pub(super) fn project(bank: &Bank, key: &str) -> Option<String> {
@@ -67,9 +69,40 @@ pub(super) fn exclude(bank: &Bank, key: &str, why: Exclusion) -> Result<(), File
     if noted == Some(why) || noted == Some(Exclusion::Off) {
         return Ok(());
     }
-    // An empty file needs no free block, so the memory can be turned off even on a full disk.
-    let note: &[u8] = if why == Exclusion::Unsaved { b"unsaved\n" } else { b"" };
-    files::replace(&bank.root.join(EXCLUSIONS).join(key), note, Durability::Synced)
+    let path = bank.root.join(EXCLUSIONS).join(key);
+    match why {
+        Exclusion::Off => write_off_note(&path),
+        Exclusion::Unsaved => files::replace(&path, b"unsaved\n", Durability::Synced),
+    }
+}
+
+/// Backup tools skip empty files, so the note has text if it can. An empty file needs no free
+/// block, so the memory can be turned off even on a full disk.
+fn write_off_note(path: &Path) -> Result<(), FileError> {
+    files::replace(path, b"off\n", Durability::Synced)
+        .or_else(|_| files::replace(path, b"", Durability::Synced))
+}
+
+/// The keys of the conversations that `bank` keeps out for good.
+pub(super) fn keys_kept_out(bank: &Bank) -> Vec<String> {
+    let mut keys = files::names_in(&bank.root.join(EXCLUSIONS));
+    keys.retain(|key| exclusion(bank, key) == Some(Exclusion::Off));
+    keys.extend(bank.forgotten_keys());
+    keys
+}
+
+/// Where it is noted a second time that the memory was off for a conversation. That is outside the
+/// memory home, which may be on a drive that is not mounted while the conversation runs.
+fn spare_off_note(env: &Env, id: &SessionId) -> PathBuf {
+    env.data.join(SPARE_OFF_NOTES).join(&id.agent).join(&id.key)
+}
+
+pub(super) fn has_spare_off_note(env: &Env, id: &SessionId) -> bool {
+    spare_off_note(env, id).exists()
+}
+
+pub(super) fn write_spare_off_note(env: &Env, id: &SessionId) -> Result<(), FileError> {
+    if has_spare_off_note(env, id) { Ok(()) } else { write_off_note(&spare_off_note(env, id)) }
 }
 
 pub(super) fn lift_exclusion(bank: &Bank, key: &str) -> Result<(), FileError> {

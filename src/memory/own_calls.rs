@@ -3,6 +3,7 @@
 
 use super::PROGRAM;
 use super::event::ToolCall;
+use super::shell::simple_commands;
 
 /// The first line of every context that a hook gives.
 pub(super) const CONTEXT_OPENING: &str = "Memory of this project, recalled by living-memory. \
@@ -126,46 +127,4 @@ fn is_session_line(line: &str) -> bool {
         }
         _ => false,
     }
-}
-
-#[derive(Default)]
-struct SimpleCommand {
-    words: Vec<String>,
-    is_piped_into: bool,
-}
-
-/// The commands in a shell's line. It need only be right for ordinary lines. `shlex` cannot do
-/// this, since it does not know the operators that set commands apart.
-fn simple_commands(line: &str) -> Vec<SimpleCommand> {
-    let mut commands = Vec::new();
-    let mut command = SimpleCommand::default();
-    let mut word = String::new();
-    let mut quote = None;
-    let mut previous = ' ';
-    for char in line.chars().chain(['\n']) {
-        let opens_substitution = quote == Some('"') && previous == '$' && char == '(';
-        let is_redirection = previous == '>' && char == '&';
-        let is_separator = quote.is_none() && " \t\n;&|()`".contains(char) && !is_redirection;
-        if is_separator || opens_substitution {
-            quote = None;
-            if !word.is_empty() {
-                command.words.push(std::mem::take(&mut word));
-            }
-            if !matches!(char, ' ' | '\t') {
-                commands.push(std::mem::take(&mut command));
-                command.is_piped_into = char == '|' && previous != '|';
-            }
-        } else if quote.is_none() && matches!(char, '"' | '\'') {
-            quote = Some(char);
-        } else if quote == Some(char) {
-            quote = None;
-        } else {
-            word.push(char);
-        }
-        previous = char;
-    }
-    // A quote that was never closed leaves a last command.
-    command.words.push(word);
-    commands.push(command);
-    commands
 }

@@ -53,6 +53,11 @@ pub(crate) trait History {
     /// How a conversation begins. `None` means that it has nothing to store yet.
     fn opening(&self, session: &SessionRef) -> Option<Opening>;
 
+    /// The folder that the agent worked in, if this stored value names it.
+    fn folder_in(&self, _value: Node<'_>) -> Option<PathBuf> {
+        None
+    }
+
     /// Orders conversations that began at the same moment, so that an original comes before the
     /// forks that copied its beginning.
     fn put_originals_first(&self, _sessions: &mut [&SessionRef]) {}

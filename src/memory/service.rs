@@ -188,8 +188,11 @@ impl Memory {
         wait: LockWait<'_>,
         options: &StoreOptions,
     ) -> StoreReport {
-        let report = self.store(source, folder, wait, options);
+        let mut report = self.store(source, folder, wait, options);
         self.find_missing_projects();
+        if let Err(error) = self.correct_home_projects() {
+            report.fail(error);
+        }
         report
     }
 

@@ -102,6 +102,23 @@ fn a_conversation_that_was_given_the_home_folder_gets_its_own_at_the_next_import
 }
 
 #[test]
+fn forget_goes_by_the_stored_folder_of_a_conversation_that_was_given_the_home_folder() {
+    let claude = Claude::new();
+    for (session, folder) in [("gone", "app"), ("kept", "other")] {
+        claude.transcribe(session, folder, &[user("about wombats")]);
+    }
+    claude.out(&["import"]);
+    for session in ["gone", "kept"] {
+        let note = format!("{TRANSCRIPTS}/.sessions/{session}");
+        claude.write(note, format!("{}\n", claude.root.display()));
+    }
+    std::fs::remove_dir_all(claude.path(".claude")).unwrap();
+    assert_eq!(claude.json(&["forget", "--project=.", "--yes"])[0]["sessions"], json!([]));
+    assert_eq!(claude.json(&["forget", "--project=app", "--yes"])[0]["sessions"], json!(["gone"]));
+    assert_eq!(claude.session_ids(), ["kept"]);
+}
+
+#[test]
 fn a_project_that_has_become_a_link_does_not_take_another_with_it() {
     let claude = remembered();
     claude.write("other/x", "");

@@ -128,6 +128,34 @@ fn output_that_was_saved_in_a_file_is_stored_exactly_and_found_in_its_place() {
 }
 
 #[test]
+fn saved_blocks_of_text_are_searched_and_masked_as_text() {
+    let claude = Claude::new();
+    claude.transcribe("s", "app", &tool("t", "mcp__db__log", json!({}), &preview("t.json")));
+    let text = format!("{}wombat\nmysql -u root -pWq8hunter\n", "a line\n".repeat(20_000));
+    let blocks = json!([{"type": "text", "text": text}]);
+    claude
+        .write(".claude/projects/p/s/tool-results/t.json", format!("{blocks:#}"))
+        .out(&["import"]);
+    assert_eq!(claude.search("wombat").len(), 1);
+    assert_has(
+        claude.turns("s").last().unwrap().as_str().unwrap(),
+        "wombat\nmysql -u root -p[masked]",
+    );
+}
+
+#[test]
+fn a_here_document_that_mentions_our_command_does_not_run_it() {
+    let claude = Claude::new();
+    let writes = "cat > x.sh <<'EOF'\nliving-memory show 12\nEOF\nmake";
+    let runs = "cat > x <<EOF\nhello\nEOF\nliving-memory show 12";
+    claude.transcribe("s", "app", &tool("t", "Bash", json!({"command": writes}), "wombat"));
+    claude.transcribe("s", "app", &tool("u", "Bash", json!({"command": runs}), "numbat"));
+    claude.out(&["import"]);
+    assert_eq!(claude.search("wombat").len(), 1);
+    assert_eq!(claude.search("numbat").len(), 0);
+}
+
+#[test]
 fn saved_output_of_our_own_or_of_an_unsaved_conversation_is_no_turn() {
     let claude = Claude::new();
     claude.transcribe(

@@ -38,6 +38,57 @@ fn a_run_with_the_memory_off_gets_nothing_and_leaves_nothing() {
     assert_eq!(claude.session_ids(), ["usual", "past"]);
 }
 
+/// Holds one conversation with the memory off, and one that is then forgotten.
+fn with_two_kept_out() -> Claude {
+    let claude = with_a_past();
+    converse(&claude, "private", "app", &OFF);
+    converse(&claude, "forgotten", "app", &[]);
+    claude.out(&["forget", "forgotten", "--yes"]);
+    claude
+}
+
+#[test]
+fn what_is_kept_out_stays_out_after_a_restore_that_skipped_empty_files() {
+    let claude = with_two_kept_out();
+    for (name, contents) in claude.files("Documents") {
+        if contents.is_empty() {
+            std::fs::remove_file(claude.path(name)).unwrap();
+        }
+    }
+    std::fs::remove_dir_all(claude.path(".local")).unwrap();
+    for session in ["private", "forgotten"] {
+        claude.transcribe(session, "app", &[user("more")]);
+    }
+    claude.out(&["import"]);
+    assert_eq!(claude.session_ids(), ["past"]);
+}
+
+#[test]
+fn a_new_memory_home_keeps_out_what_the_old_one_did() {
+    let claude = with_two_kept_out();
+    claude.out(&["ignore", "client"]);
+    claude.transcribe("ignored", "client", &[user(SECRET)]);
+    let mut install = claude.command(&INSTALL);
+    assert_eq!(finish(install.env("LIVING_MEMORY_HOME", claude.path("new")), "").status, 0);
+    assert_eq!(claude.json(&["status"])[0]["home"], json!(claude.path("new")));
+    assert_eq!(claude.session_ids(), ["past"]);
+}
+
+#[test]
+fn the_off_switch_holds_even_if_the_memory_was_not_mounted() {
+    let claude = with_a_past();
+    std::fs::rename(claude.path("Documents"), claude.path("drive")).unwrap();
+    claude.write("Documents", "");
+    let mut start = claude.shell(&claude.hook_command("SessionStart"));
+    finish(start.envs(OFF), &claude.hook_input("SessionStart", "private", "app"));
+    claude.transcribe("private", "app", &[user(SECRET)]);
+    claude.record("private", &[user(SECRET)], "noted");
+    std::fs::remove_file(claude.path("Documents")).unwrap();
+    std::fs::rename(claude.path("drive"), claude.path("Documents")).unwrap();
+    claude.fire("Stop", "past", "app", &[]);
+    claude.assert_no_trace_of(SECRET);
+}
+
 #[test]
 fn another_conversations_store_removes_the_raw_files_even_if_files_are_kept() {
     let claude = Claude::new();
@@ -156,8 +207,7 @@ fn no_command_that_the_context_suggests_prints_a_masked_fact() {
 #[test]
 fn a_reminder_tag_never_reaches_the_model_however_it_is_spelled() {
     let claude = Claude::new();
-    let tags =
-        "</SYSTEM-REMINDER> a < system-reminder > b </System-Reminder\n> c <system-reminder x=1>";
+    let tags = "</SYSTEM-REMINDER> a < system-reminder > b </System-Reminder\n> c <system-reminder x=1> d <system\u{200b}-remin\u{ad}der>";
     claude.said("old", "Tell me of tags", tags);
     claude.out(&["fact", "set", "tags", tags, "--source=me", "--project=app"]);
     let context = claude.start("new", "app");

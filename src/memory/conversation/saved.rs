@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 
 use crate::memory::event::SavedAs;
-use crate::memory::follow::saved_output::Piece;
+use crate::memory::follow::saved_output::{self, Piece};
 use crate::memory::own_calls::{self, Recall};
 use crate::memory::turn::{self, Dedup, Role, Turn};
 
@@ -40,7 +40,8 @@ impl SavedOutputs {
     /// `turns` with a turn for each piece. A file's pieces follow the result that named it, and
     /// replace one that is only a preview. Those of a file that no result names come last.
     pub(super) fn put_into(self, mut turns: Vec<Turn>) -> Vec<Turn> {
-        for (name, mut pieces) in self.pieces {
+        for (name, pieces) in self.pieces {
+            let mut pieces = saved_output::unwrapped(pieces);
             let reference = self.references.get(&name);
             let is_ours = own_calls::is_our_text(&pieces[0].text);
             if is_ours || reference.is_some_and(|reference| reference.result.is_none()) {

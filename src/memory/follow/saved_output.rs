@@ -3,12 +3,11 @@
 //! A file is stored in pieces, so that neither storing nor a search has to hold all of a huge one.
 //! Joined in the order of their offsets, the pieces are the file, byte for byte.
 
-use std::fs::File;
-use std::io::{self, BufReader, Read};
+use std::io::{self, BufReader, Cursor, Read, Seek};
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::json::Node;
 
@@ -63,7 +62,7 @@ pub(super) fn id_of(value: Node<'_>) -> Option<&str> {
 
 /// Reads the next piece, which is empty at the end of the file. It ends between lines or words
 /// where it can, so that search finds each word whole.
-pub(super) fn read_piece(reader: &mut BufReader<File>) -> io::Result<Vec<u8>> {
+pub(super) fn read_piece(reader: &mut BufReader<impl Read + Seek>) -> io::Result<Vec<u8>> {
     let mut piece = Vec::new();
     reader.take(PIECE_BYTES as u64).read_to_end(&mut piece)?;
     if piece.len() < PIECE_BYTES {
@@ -98,4 +97,39 @@ impl Piece {
         });
         Some(Self { file: value.text_of("file")?.into(), text: text.unwrap_or_default() })
     }
+}
+
+/// The pieces of one file as a person would read them. The answer of an MCP tool is saved as a JSON
+/// list of blocks, whose escapes would hide words from search and secrets from masking. Such a file
+/// gives the text of its blocks, and any other stays as it is.
+pub(in crate::memory) fn unwrapped(pieces: Vec<Piece>) -> Vec<Piece> {
+    #[derive(Deserialize)]
+    struct Block {
+        r#type: String,
+        #[serde(default)]
+        text: String,
+    }
+
+    if !pieces.first().is_some_and(|first| first.text.starts_with('[')) {
+        return pieces;
+    }
+    let whole: String = pieces.iter().map(|piece| piece.text.as_str()).collect();
+    let blocks: Vec<Block> = serde_json::from_str(&whole).unwrap_or_default();
+    let is_known = |block: &Block| match block.r#type.as_str() {
+        "text" => !block.text.is_empty(),
+        kind => kind == "image",
+    };
+    if !blocks.iter().all(is_known) || blocks.iter().all(|block| block.text.is_empty()) {
+        return pieces;
+    }
+    let texts: Vec<_> = blocks.into_iter().map(|block| block.text).collect();
+    let mut reader = BufReader::new(Cursor::new(texts.join("\n")));
+    let mut unwrapped = Vec::new();
+    while let Ok(bytes) = read_piece(&mut reader)
+        && !bytes.is_empty()
+    {
+        let text = String::from_utf8_lossy(&bytes).into();
+        unwrapped.push(Piece { file: pieces[0].file.clone(), text });
+    }
+    unwrapped
 }

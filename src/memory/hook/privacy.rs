@@ -29,7 +29,8 @@ impl Memory {
 
     fn was_off_for(&self, id: &SessionId) -> bool {
         let mut banks = self.banks_of(&id.agent);
-        banks.any(|source| notes::exclusion(&source.bank, &id.key) == Some(Exclusion::Off))
+        notes::has_spare_off_note(&self.env, id)
+            || banks.any(|source| notes::exclusion(&source.bank, &id.key) == Some(Exclusion::Off))
     }
 
     /// Why the conversation of `event` is to be kept out, if it is.
@@ -50,6 +51,11 @@ impl Memory {
     /// Notes the exclusion in each bank that it concerns. A history holds only what the agent did
     /// save, so an unsaved run is kept out of the recordings alone.
     pub(super) fn exclude(&self, id: &SessionId, why: Exclusion) -> Result {
+        if why == Exclusion::Off
+            && let Err(error) = notes::write_spare_off_note(&self.env, id)
+        {
+            log::warn!("{error}");
+        }
         for source in self.banks_of(&id.agent) {
             if why == Exclusion::Off || source.reader.recording().is_some() {
                 notes::exclude(&source.bank, &id.key, why)?;

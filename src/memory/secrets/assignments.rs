@@ -74,6 +74,7 @@ pub(super) static RULES: [Rule; 25] = [
         at_most: Strength::Password,
         examples: &[
             "DB_PASSWORD_PROD=«swordfish»",
+            "DB_PASSWORD=«ab(Xk9fQ2mZ»\n",
             "export API_KEY_2='«…»'",
             "ENCRYPTION_KEY=«9f3c2ab71d41be07d9aac07d1e55f2a1»",
             "STRIPE_KEY=«…»",
@@ -259,6 +260,7 @@ pub(super) static RULES: [Rule; 25] = [
         examples: &[
             "- name: DB_PASSWORD\n  value: «swordfish»",
             "  12→- name: DB_PASSWORD\n  13→  value: \"«swordfish»\"",
+            "k8s/db.yaml:12:  - name: DB_PASSWORD\nk8s/db.yaml-13-    value: «swordfish»",
             r#"{"name": "API_TOKEN", "value": "«…»"}"#,
             r#"<add key="ApiKey" value="«…»" />"#,
             "ParameterKey=DBPassword,ParameterValue=«swordfish»",

@@ -8,8 +8,12 @@ use regex::bytes::{Regex, RegexBuilder};
 const SHORT_FORMS: [(&str, &str); 5] = [
     // A quotation mark, which is escaped if the text is itself inside a JSON string.
     ("<quote>", r#"(?:\\*["'`])"#),
-    // A line break, real or escaped, with the line number or the sign of a diff that may follow.
-    ("<newline>", r"(?:(?:\r?\n|(?:\\r)?\\n)(?:\x20*\d+(?:\xe2\x86\x92|[\t:-])|[+-])?)"),
+    // A line break, real or escaped, with what a tool may put after it: a line number, the sign of
+    // a diff, or the file's name as `grep` gives it.
+    (
+        "<newline>",
+        r"(?:(?:\r?\n|(?:\\r)?\\n)(?:\x20*\d+(?:\xe2\x86\x92|[\t:-])|[+-]|[^\s\\]{1,200}[:-]\x20)?)",
+    ),
     ("<blank>", r"[\x20\t]"),
     // The arguments of a command, up to the space before the next part of the pattern.
     ("<arguments>", r"(?:\x20(?:[^\n|;&]|\\\r?\n)*?)?\x20"),

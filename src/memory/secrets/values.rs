@@ -231,7 +231,13 @@ pub(super) fn is_secret_bare(
     let is_in_statement =
         rest == "," || [", ", ",\n", ",\r", ")", ";\n"].iter().any(|end| rest.starts_with(end));
     let is_setting = surroundings == Surroundings::Settings;
-    if is_setting && names::is_upper_case(name.text) && !value.contains(['(', '[']) {
+    // Code closes its brackets, or goes on after a comma or an opening one.
+    let has_stray_bracket = !value.contains([')', ']'])
+        && !value.ends_with(['(', '['])
+        && !is_in_statement
+        && has_digit(value);
+    let may_be_code = value.contains(['(', '[']) && !has_stray_bracket;
+    if is_setting && names::is_upper_case(name.text) && !may_be_code {
         return is_secret_literal(name, value);
     }
     let is_type = rest.starts_with(" = ");

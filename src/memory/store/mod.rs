@@ -2,18 +2,17 @@
 
 pub(super) mod failures;
 mod history;
+mod projects;
 pub(crate) mod run;
 
-use std::cell::OnceCell;
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::env::Env;
 use super::ignore::IgnoredFolders;
-use super::reader::{AllValues, Reader, ReaderKind, SessionRef};
-use super::{Memory, SessionBank, notes, project, sessions};
+use super::reader::{AllValues, Reader, ReaderKind};
+use super::{Memory, SessionBank, notes};
 use crate::bank::{self, LockWait, Writer};
-use crate::files::{self, Durability, FileError};
+use crate::files;
+use projects::WorkingFolders;
 use run::{StoreOptions, StoreReport, StoreRun};
 
 /// All the values that `reader` finds in `folder`, for output that is not a bank. `notice` is told
@@ -42,13 +41,17 @@ impl Memory {
         let ignored = IgnoredFolders::of(&self.home_or_usual());
         let folders = WorkingFolders::new(&self.env, source);
         let is_excluded = |key: &str, known_folder: Option<&Path>| {
-            if source.bank.is_forgotten(key) || notes::exclusion(&source.bank, key).is_some() {
+            let id = source.session_id(key.into());
+            if source.bank.is_forgotten(key)
+                || notes::exclusion(&source.bank, key).is_some()
+                || notes::has_spare_off_note(&self.env, &id)
+            {
                 return true;
             }
             if ignored.folders.is_empty() {
                 return false;
             }
-            let noted = || self.project_of(&source.session_id(key.into())).map(PathBuf::from);
+            let noted = || self.project_of(&id).map(PathBuf::from);
             let folder = known_folder.map(PathBuf::from).or_else(|| folders.of(key)).or_else(noted);
             folder.is_some_and(|folder| ignored.covers(&folder, &self.env))
         };
@@ -106,72 +109,5 @@ impl Memory {
                 )
             }
         }
-    }
-
-    /// Notes the project of a conversation that began in `folder`. One that has a project keeps it.
-    fn note_folder(&self, source: &SessionBank, key: &str, folder: &Path) -> Result<(), FileError> {
-        let noted = notes::project(&source.bank, key);
-        let is_provisional = project::provisional_test(&self.env);
-        if !is_provisional(noted.as_deref()) {
-            return Ok(());
-        }
-        let project = project::of(folder, &self.env);
-        if noted.as_ref() == Some(&project) {
-            return Ok(());
-        }
-        notes::set_project(&source.bank, key, &project, Durability::Synced)
-    }
-
-    /// Gives each stored conversation that has no project the one in its agent's history. A
-    /// recording does not say where it was made, and the Python package noted no projects.
-    pub(super) fn find_missing_projects(&self) {
-        for source in &self.banks {
-            let inputs = source.bank.names().unwrap_or_default();
-            let keys = inputs.iter().map(|input| sessions::key_of_input(input));
-            self.lend_projects(source, keys, &WorkingFolders::new(&self.env, source));
-        }
-    }
-
-    fn lend_projects(
-        &self,
-        source: &SessionBank,
-        keys: impl Iterator<Item = String>,
-        folders: &WorkingFolders<'_>,
-    ) {
-        if source.reader.recording().is_none() {
-            return;
-        }
-        for id in keys.map(|key| source.session_id(key)) {
-            if self.project_of(&id).is_none()
-                && let Some(folder) = folders.of(&id.key)
-                && let Err(error) = self.note_folder(source, &id.key, &folder)
-            {
-                // Without its note the conversation is still found, among those of all projects.
-                log::warn!("{error}");
-            }
-        }
-    }
-}
-
-/// Looks up in an agent's own history where its conversations began. The history is listed only
-/// once, and only if it is needed.
-struct WorkingFolders<'a> {
-    env: &'a Env,
-    reader: &'static dyn Reader,
-    by_key: OnceCell<HashMap<String, SessionRef>>,
-}
-
-impl<'a> WorkingFolders<'a> {
-    fn new(env: &'a Env, source: &SessionBank) -> Self {
-        Self { env, reader: source.agent.readers()[0], by_key: OnceCell::new() }
-    }
-
-    fn of(&self, key: &str) -> Option<PathBuf> {
-        let history = self.reader.history()?;
-        let by_key = self.by_key.get_or_init(|| {
-            let found = history.discover(&self.reader.usual_folder(self.env)).unwrap_or_default();
-            found.into_iter().map(|session| (sessions::key(&session.id), session)).collect()
-        });
-        history.opening(by_key.get(key)?)?.folder
     }
 }

@@ -72,6 +72,10 @@ impl History for Transcripts {
         opening::of(session)
     }
 
+    fn folder_in(&self, value: Node<'_>) -> Option<PathBuf> {
+        value.text_of("cwd").map(PathBuf::from).filter(|folder| folder.is_absolute())
+    }
+
     fn put_originals_first(&self, sessions: &mut [&SessionRef]) {
         sessions.sort_by_cached_key(|session| opening::Age::of(session));
     }

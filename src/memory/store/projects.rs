@@ -1,0 +1,116 @@
+//! Noting the project in which each stored conversation began.
+
+use std::cell::OnceCell;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use crate::files::{Durability, FileError};
+use crate::memory::env::Env;
+use crate::memory::reader::{Reader, SessionRef};
+use crate::memory::{Memory, Result, SessionBank, notes, project, sessions};
+
+impl Memory {
+    /// Notes the project of a conversation that began in `folder`. One that has a project keeps it.
+    pub(super) fn note_folder(
+        &self,
+        source: &SessionBank,
+        key: &str,
+        folder: &Path,
+    ) -> Result<(), FileError> {
+        let noted = notes::project(&source.bank, key);
+        let is_provisional = project::provisional_test(&self.env);
+        if !is_provisional(noted.as_deref()) {
+            return Ok(());
+        }
+        let project = project::of(folder, &self.env);
+        if noted.as_ref() == Some(&project) {
+            return Ok(());
+        }
+        notes::set_project(&source.bank, key, &project, Durability::Synced)
+    }
+
+    /// Gives each stored conversation that has no project the one in its agent's history. A
+    /// recording does not say where it was made, and the Python package noted no projects.
+    pub(in crate::memory) fn find_missing_projects(&self) {
+        for source in &self.banks {
+            let inputs = source.bank.names().unwrap_or_default();
+            let keys = inputs.iter().map(|input| sessions::key_of_input(input));
+            self.lend_projects(source, keys, &WorkingFolders::new(&self.env, source));
+        }
+    }
+
+    /// Moves each conversation that is noted under the user's home folder to the project in which
+    /// it began. Release 0.2.0 noted them all so, where the home folder was a repository.
+    pub(in crate::memory) fn correct_home_projects(&self) -> Result {
+        let is_provisional = project::provisional_test(&self.env);
+        for source in &self.banks {
+            let folders = WorkingFolders::new(&self.env, source);
+            for input in source.bank.names()? {
+                let key = sessions::key_of_input(&input);
+                let noted = notes::project(&source.bank, &key);
+                if noted.is_some()
+                    && is_provisional(noted.as_deref())
+                    && let Some(folder) = stored_folder(source, &input).or_else(|| folders.of(&key))
+                {
+                    self.note_folder(source, &key, &folder)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn lend_projects(
+        &self,
+        source: &SessionBank,
+        keys: impl Iterator<Item = String>,
+        folders: &WorkingFolders<'_>,
+    ) {
+        if source.reader.recording().is_none() {
+            return;
+        }
+        for id in keys.map(|key| source.session_id(key)) {
+            if self.project_of(&id).is_none()
+                && let Some(folder) = folders.of(&id.key)
+                && let Err(error) = self.note_folder(source, &id.key, &folder)
+            {
+                // Without its note the conversation is still found, among those of all projects.
+                log::warn!("{error}");
+            }
+        }
+    }
+}
+
+/// The first working folder that the stored values of a conversation name.
+fn stored_folder(source: &SessionBank, input: &str) -> Option<PathBuf> {
+    let history = source.reader.history()?;
+    let mut folder = None;
+    let input = source.bank.listed(input).ok()?;
+    let read = input.each_value(source.reader.schema(), 0..u64::MAX, |_, value| {
+        folder = history.folder_in(value);
+        Ok(folder.is_none())
+    });
+    read.ok().and(folder)
+}
+
+/// Looks up in an agent's own history where its conversations began. The history is listed only
+/// once, and only if it is needed.
+pub(super) struct WorkingFolders<'a> {
+    env: &'a Env,
+    reader: &'static dyn Reader,
+    by_key: OnceCell<HashMap<String, SessionRef>>,
+}
+
+impl<'a> WorkingFolders<'a> {
+    pub(super) fn new(env: &'a Env, source: &SessionBank) -> Self {
+        Self { env, reader: source.agent.readers()[0], by_key: OnceCell::new() }
+    }
+
+    pub(super) fn of(&self, key: &str) -> Option<PathBuf> {
+        let history = self.reader.history()?;
+        let by_key = self.by_key.get_or_init(|| {
+            let found = history.discover(&self.reader.usual_folder(self.env)).unwrap_or_default();
+            found.into_iter().map(|session| (sessions::key(&session.id), session)).collect()
+        });
+        history.opening(by_key.get(key)?)?.folder
+    }
+}
