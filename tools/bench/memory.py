@@ -121,6 +121,8 @@ def hooks(bench: Bench) -> None:
         home = bench.scratch / name
         prompt = conversations(home, count)
         run(bench.binary, home, *line(home))
+        # The timed hooks would otherwise store the transcripts and index them, bit by bit.
+        run(bench.binary, home, "import")
         if "facts" in name:
             with_facts(bench, home)
         starts.append(hook(f"start, {name}", bench.binary, home, None))
