@@ -21,6 +21,8 @@ pub(crate) mod index;
 pub(crate) mod install;
 mod notes;
 mod own_calls;
+#[allow(dead_code)]
+mod passage;
 pub(crate) mod problems;
 pub(crate) mod project;
 pub(crate) mod reader;

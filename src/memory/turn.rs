@@ -17,6 +17,11 @@ pub(crate) enum Role {
 impl Role {
     pub(crate) const ALL: [Self; 3] = [Self::User, Self::Assistant, Self::Tool];
 
+    /// The role of which `number` is the value as an integer.
+    pub(crate) fn numbered(number: u8) -> Self {
+        Self::ALL.get(usize::from(number)).copied().unwrap_or(Self::Tool)
+    }
+
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::User => "user",

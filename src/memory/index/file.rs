@@ -27,7 +27,7 @@ const TABLES: &str = "
         last INTEGER NOT NULL, digest INTEGER NOT NULL, origin INTEGER, UNIQUE (agent, key));
     CREATE INDEX sessions_by_project ON sessions (project, turns, words, first, last);
     CREATE TABLE turns (
-        place INTEGER PRIMARY KEY, posting INTEGER NOT NULL, time INTEGER NOT NULL,
+        place INTEGER PRIMARY KEY, role INTEGER NOT NULL, time INTEGER NOT NULL,
         hash INTEGER NOT NULL, mark INTEGER, text TEXT NOT NULL);
     CREATE INDEX turns_by_hash ON turns (hash);
     CREATE VIRTUAL TABLE tokens USING fts5 (text, content = '', detail = none, columnsize = 0, tokenize = 'ascii');

@@ -9,6 +9,7 @@ mod error;
 mod file;
 mod posting;
 mod read;
+mod tokens;
 mod update;
 
 use std::collections::BTreeSet;
@@ -23,7 +24,8 @@ use crate::bank;
 use error::IndexError;
 pub(crate) use error::Indexed;
 pub(crate) use posting::{Place, Posting};
-pub(crate) use read::{Entry, IndexedTurn, Pattern, Scope};
+pub(crate) use read::{Entry, IndexedTurn};
+pub(crate) use tokens::{Pattern, Scope};
 
 /// How long a command waits for another process that is writing the index.
 const COMMAND_WAIT: Duration = Duration::from_secs(30);

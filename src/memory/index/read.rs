@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use foldhash::HashMap;
-use rusqlite::{Row, params};
+use rusqlite::Row;
 
 use super::Index;
 use super::error::Indexed;
-use super::posting::{Place, Posting};
+use super::posting::Place;
 use crate::memory::sessions::{self, SessionId};
 use crate::memory::turn::Role;
 
@@ -39,58 +39,12 @@ pub(crate) struct IndexedTurn {
     pub(crate) text: String,
 }
 
-/// What ranking knows of a conversation.
-pub(crate) struct Extent {
-    pub(crate) turns: usize,
-    pub(crate) words: usize,
-    pub(crate) first: i64,
-    pub(crate) last: i64,
-}
-
-/// The conversations that a search looks at.
-pub(crate) struct Scope {
-    /// `None` stands for all projects.
-    project: Option<String>,
-    /// By the number of each in the index.
-    pub(crate) sessions: HashMap<i64, Extent>,
-}
-
-impl Scope {
-    pub(crate) fn turns(&self) -> usize {
-        self.sessions.values().map(|extent| extent.turns).sum()
-    }
-}
-
-/// Which tokens a turn must hold.
-pub(crate) struct Pattern(String);
-
-impl Pattern {
-    /// A turn must hold all of these. A token has only letters and digits, so in quotes it is never
-    /// taken for syntax.
-    pub(crate) fn of(tokens: &[String]) -> Self {
-        Self(tokens.iter().map(|token| format!("\"{token}\"")).collect::<Vec<_>>().join(" AND "))
-    }
-
-    fn joined<'a>(patterns: impl Iterator<Item = &'a Self>, operator: &str) -> Option<Self> {
-        let parts: Vec<_> = patterns.map(|Self(pattern)| format!("({pattern})")).collect();
-        (!parts.is_empty()).then(|| Self(parts.join(operator)))
-    }
-
-    pub(crate) fn all<'a>(patterns: impl Iterator<Item = &'a Self>) -> Option<Self> {
-        Self::joined(patterns, " AND ")
-    }
-
-    pub(crate) fn any<'a>(patterns: impl Iterator<Item = &'a Self>) -> Option<Self> {
-        Self::joined(patterns, " OR ")
-    }
-}
-
-fn count(row: &Row<'_>, column: usize) -> rusqlite::Result<usize> {
+pub(super) fn count(row: &Row<'_>, column: usize) -> rusqlite::Result<usize> {
     row.get::<_, i64>(column).map(|count| count.max(0) as usize)
 }
 
 /// The SQL condition that keeps to `project`, which is bound as the first parameter.
-fn within(project: Option<&str>) -> &'static str {
+pub(super) fn within(project: Option<&str>) -> &'static str {
     if project.is_some() { "project = ?1" } else { "?1 IS NULL" }
 }
 
@@ -155,49 +109,6 @@ impl Index {
         Ok(forks)
     }
 
-    pub(crate) fn scope(&self, project: Option<&str>) -> Indexed<Scope> {
-        let sql =
-            format!("SELECT id, turns, words, first, last FROM sessions WHERE {}", within(project));
-        let extent = |row: &Row<'_>| {
-            Ok((
-                row.get(0)?,
-                Extent {
-                    turns: count(row, 1)?,
-                    words: count(row, 2)?,
-                    first: row.get(3)?,
-                    last: row.get(4)?,
-                },
-            ))
-        };
-        let sessions =
-            self.db.prepare(&sql)?.query_map([project], extent)?.collect::<Result<_, _>>()?;
-        Ok(Scope { project: project.map(String::from), sessions })
-    }
-
-    /// The turns in `scope` that match, up to `limit`, the latest of a project first.
-    pub(crate) fn postings(
-        &self,
-        scope: &Scope,
-        pattern: &Pattern,
-        limit: usize,
-    ) -> Indexed<Vec<Posting>> {
-        let range = scope.project.as_deref().map_or(0..=i64::MAX, Posting::range_of);
-        let mut select = self.db.prepare_cached(
-            "SELECT rowid FROM tokens WHERE tokens MATCH ?1 AND rowid BETWEEN ?2 AND ?3 ORDER BY rowid DESC",
-        )?;
-        let mut rows = select.query(params![pattern.0, range.start(), range.end()])?;
-        let mut postings = Vec::new();
-        while postings.len() < limit
-            && let Some(row) = rows.next()?
-        {
-            let posting = Posting(row.get(0)?);
-            if scope.sessions.contains_key(&posting.place().session()) {
-                postings.push(posting);
-            }
-        }
-        Ok(postings)
-    }
-
     /// Gives `each` the turns of a conversation that have these numbers, while it returns `true`.
     pub(crate) fn each_turn(
         &self,
@@ -206,15 +117,14 @@ impl Index {
         mut each: impl FnMut(IndexedTurn) -> bool,
     ) -> Indexed<()> {
         let mut select = self.db.prepare_cached(
-            "SELECT posting, time, text FROM turns WHERE place >= ?1 AND place < ?2",
+            "SELECT place, time, text, role FROM turns WHERE place >= ?1 AND place < ?2",
         )?;
         let mut rows = select
             .query([numbers.start, numbers.end].map(|number| Place::new(session, number).0))?;
         while let Some(row) = rows.next()? {
-            let posting = Posting(row.get(0)?);
-            let number = posting.place().turn();
-            let turn =
-                IndexedTurn { number, time: row.get(1)?, role: posting.role(), text: row.get(2)? };
+            let number = Place(row.get(0)?).turn();
+            let role = Role::numbered(row.get(3)?);
+            let turn = IndexedTurn { number, time: row.get(1)?, role, text: row.get(2)? };
             if !each(turn) {
                 break;
             }

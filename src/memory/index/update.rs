@@ -6,9 +6,10 @@ use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
 
 use super::Index;
 use super::error::{IndexError, Indexed};
-use super::posting::{Place, Posting};
+use super::posting::Place;
+use super::tokens::TurnTokens;
 use crate::memory::sessions::SessionId;
-use crate::memory::turn::{Dedup, Turn};
+use crate::memory::turn::{Dedup, Role, Turn};
 use crate::memory::words::Tokenizer;
 
 /// A turn counts as at most so many words in its conversation's length, so that long tool output
@@ -84,7 +85,7 @@ impl Updater<'_> {
         let OwnTurns { turns, origin } = self.without_copies(row.id, project, turns)?;
         let is_continued = turns.get(..row.turns).map(digest) == Some(row.digest);
         if row.turns > 0 && (!is_continued || row.project.as_deref() != project) {
-            self.remove_turns(row.id)?;
+            self.remove_turns(row.id, row.project.as_deref())?;
             row = Row { id: row.id, ..Row::default() };
         }
         for (number, turn) in turns.iter().enumerate().skip(row.turns) {
@@ -112,10 +113,12 @@ impl Updater<'_> {
     }
 
     pub(super) fn remove(&mut self, session: &SessionId) -> Indexed<()> {
-        let delete = "DELETE FROM sessions WHERE agent = ?1 AND key = ?2 RETURNING id";
-        let id = self.db.query_row(delete, [&session.agent, &session.key], |row| row.get(0));
-        if let Some(id) = id.optional()? {
-            self.remove_turns(id)?;
+        let delete = "DELETE FROM sessions WHERE agent = ?1 AND key = ?2 RETURNING id, project";
+        let removed = self.db.query_row(delete, [&session.agent, &session.key], |row| {
+            Ok(Row { id: row.get(0)?, project: row.get(1)?, ..Row::default() })
+        });
+        if let Some(Row { id, project, .. }) = removed.optional()? {
+            self.remove_turns(id, project.as_deref())?;
             // What a fork copied from it is now the fork's own, so the forks must be read again.
             self.db.execute(
                 "UPDATE sessions SET stamp = '' WHERE origin IS NOT NULL AND id > ?1",
@@ -183,46 +186,35 @@ impl Updater<'_> {
         Ok(own)
     }
 
-    /// The tokens of `text` as FTS5 is given them, and how many words it has.
-    fn tokens(&mut self, text: &str) -> (String, usize) {
-        let mut tokens = String::new();
-        let words = self.tokenizer.each_token(text, |token, _| tokens.extend([token, " "]));
-        (tokens, words)
-    }
-
     /// Returns how many words the turn has.
     fn add_turn(&mut self, place: Place, project: Option<&str>, turn: &Turn) -> Indexed<usize> {
-        let (tokens, words) = self.tokens(&turn.text);
-        let asks = turn.text.ends_with(['?', '？']);
-        let Posting(posting) = Posting::new(project, place, turn.role, asks, words);
         let mut add_turn =
             self.db.prepare_cached("INSERT INTO turns VALUES (?1, ?2, ?3, ?4, ?5, ?6)")?;
         add_turn.execute(params![
             place.0,
-            posting,
+            turn.role as u8,
             turn.time,
             turn.hash as i64,
             mark(turn),
             turn.text
         ])?;
-        let mut add_tokens =
-            self.db.prepare_cached("INSERT INTO tokens (rowid, text) VALUES (?1, ?2)")?;
-        add_tokens.execute(params![posting, tokens])?;
-        Ok(words)
+        let tokens = TurnTokens { project, place, role: turn.role, text: &turn.text };
+        tokens.add(self.db, self.tokenizer)
     }
 
-    fn remove_turns(&mut self, session: i64) -> Indexed<()> {
+    /// `project` is the one under which the turns were added.
+    fn remove_turns(&mut self, session: i64, project: Option<&str>) -> Indexed<()> {
         let db = self.db;
         let places = [Place::new(session, 0).0, Place::new(session + 1, 0).0];
-        let mut select =
-            db.prepare_cached("SELECT posting, text FROM turns WHERE place >= ?1 AND place < ?2")?;
-        // FTS5 keeps no text here, so it must be told the tokens that it is to take out.
-        let mut delete = db
-            .prepare_cached("INSERT INTO tokens (tokens, rowid, text) VALUES ('delete', ?1, ?2)")?;
+        let mut select = db.prepare_cached(
+            "SELECT place, role, text FROM turns WHERE place >= ?1 AND place < ?2",
+        )?;
         let mut rows = select.query(places)?;
         while let Some(row) = rows.next()? {
-            let (tokens, _) = self.tokens(&row.get::<_, String>(1)?);
-            delete.execute(params![row.get::<_, i64>(0)?, tokens])?;
+            let text: String = row.get(2)?;
+            let role = Role::numbered(row.get(1)?);
+            let tokens = TurnTokens { project, place: Place(row.get(0)?), role, text: &text };
+            tokens.remove(db, self.tokenizer)?;
         }
         db.execute("DELETE FROM turns WHERE place >= ?1 AND place < ?2", places)?;
         Ok(())
