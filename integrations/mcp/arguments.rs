@@ -48,6 +48,10 @@ pub(super) fn checked(tool: &Tool, mut given: JsonObject) -> Result<JsonObject, 
                 Some(number) => *value = number.into(),
                 None => return Err(refusal(name, "it must be a whole number, 0 or more")),
             },
+            Some("boolean") => match truth(value) {
+                Some(truth) => *value = truth.into(),
+                None => return Err(refusal(name, "it must be true or false")),
+            },
             _ => {}
         }
     }
@@ -56,6 +60,11 @@ pub(super) fn checked(tool: &Tool, mut given: JsonObject) -> Result<JsonObject, 
         Some(name) => Err(refusal(name, "it is required")),
         None => Ok(given),
     }
+}
+
+/// What `true` or `"true"` stands for, and likewise `false`.
+fn truth(value: &Value) -> Option<bool> {
+    value.as_bool().or_else(|| value.as_str()?.trim().to_ascii_lowercase().parse().ok())
 }
 
 /// The number that `5`, `5.0` or `"5"` stands for.

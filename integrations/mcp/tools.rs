@@ -142,7 +142,7 @@ impl Tools {
     )]
     fn facts(&self, Parameters(arguments): Parameters<FactsArguments>) -> CallToolResult {
         self.scope.answer(|call| {
-            let as_of = parsed("as_of", arguments.as_of, When::parse)?.map(When::start);
+            let as_of = parsed("as_of", arguments.as_of, When::parse_absolute)?.map(When::start);
             let time = as_of.unwrap_or_else(time::now);
             let offset = arguments.offset.unwrap_or(0);
             let ledger = call.facts()?;
@@ -171,7 +171,7 @@ impl Tools {
                 key: arguments.key,
                 action: Action::Set { value: arguments.value, until },
                 source: arguments.source,
-                since: parsed("since", arguments.since, When::parse)?,
+                since: parsed("since", arguments.since, When::parse_absolute)?,
                 expect: arguments.expect.unwrap_or(0),
                 writer: Author::Model,
             };
@@ -189,7 +189,7 @@ impl Tools {
                 key: arguments.key,
                 action: Action::Retire { by: arguments.by },
                 source: arguments.source,
-                since: parsed("since", arguments.since, When::parse)?,
+                since: parsed("since", arguments.since, When::parse_absolute)?,
                 expect: arguments.expect,
                 writer: Author::Model,
             };

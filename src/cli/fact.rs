@@ -111,7 +111,7 @@ pub(super) fn run(args: FactArgs) -> Result {
                 key,
                 action,
                 source,
-                since: parsed("--since", since, When::parse)?,
+                since: parsed("--since", since, When::parse_absolute)?,
                 expect,
                 writer,
             })?
@@ -122,17 +122,17 @@ pub(super) fn run(args: FactArgs) -> Result {
                 key,
                 action,
                 source,
-                since: parsed("--since", since, When::parse)?,
+                since: parsed("--since", since, When::parse_absolute)?,
                 expect,
                 writer,
             })?
         }
         FactCommand::Get { key, as_of } => {
-            let as_of = parsed("--as-of", as_of, When::parse)?.map(When::start);
+            let as_of = parsed("--as-of", as_of, When::parse_absolute)?.map(When::start);
             answer(&key, ledger.get(&key, as_of)?.as_ref(), as_of)
         }
         FactCommand::List { as_of } => {
-            let as_of = parsed("--as-of", as_of, When::parse)?.map(When::start);
+            let as_of = parsed("--as-of", as_of, When::parse_absolute)?.map(When::start);
             let mut facts = ledger.list(as_of)?;
             // The context sends the model here, so this must hide what the context hides.
             if !json {

@@ -83,6 +83,7 @@ fn recall_by_arguments(arguments: &[&str]) -> Recall {
             "show" | "requests" | "fact" | "rebuild" | "--filter" | "--new" | "--add-context" => {
                 return Recall::Inseparable;
             }
+            "blame" | "fix" | "how" | "handoff" | "usage" => return Recall::Inseparable,
             _ => {}
         }
     }

@@ -23,8 +23,42 @@ fn begins_with_date(text: &str) -> bool {
     matches!(text.as_bytes(), [_, _, _, _, b'-', _, _, b'-', _, _, ..])
 }
 
+/// Reads a span such as `12h` or `30d`. It is `None` if `text` is no span at all.
+fn parse_span(text: &str) -> Result<Option<Span>, String> {
+    if text.strip_suffix(['m', 'M']).is_some_and(|count| count.trim().parse::<u64>().is_ok()) {
+        return Err(format!(
+            "{} can be read two ways; write {text}o for months or {text}in for minutes",
+            quoted(text)
+        ));
+    }
+    Ok(text.parse().ok())
+}
+
 impl When {
+    /// Reads a date, a time, `today`, `yesterday`, or a span such as `7d`, which means so long ago.
     pub(crate) fn parse(text: &str) -> Result<Self, String> {
+        let not_a_time = match Self::parse_absolute(text) {
+            Ok(when) => return Ok(when),
+            Err(message) => message,
+        };
+        let now = local(now());
+        let when = if text.eq_ignore_ascii_case("today") {
+            Ok(Self::Day(now.date()))
+        } else if text.eq_ignore_ascii_case("yesterday") {
+            now.date().yesterday().map(Self::Day)
+        } else if let Some(span) = parse_span(text)? {
+            // `-7d` and `7d ago` are negative spans, and mean the past as well.
+            now.checked_sub(span.abs()).map(|then| Self::Moment(then.timestamp()))
+        } else {
+            return Err(
+                not_a_time + ", or today, yesterday, or how long ago, such as 12h, 7d or 2w"
+            );
+        };
+        when.map_err(|_| format!("{} is before the calendar begins; write less", quoted(text)))
+    }
+
+    /// Reads only a date or a time. Facts use this, since a span there counts into the future.
+    pub(crate) fn parse_absolute(text: &str) -> Result<Self, String> {
         let parsed = if !begins_with_date(text) {
             None
         } else if text.len() == DATE_LENGTH {
@@ -68,19 +102,13 @@ pub(crate) enum Until {
 
 impl Until {
     pub(crate) fn parse(text: &str) -> Result<Self, String> {
-        if text.strip_suffix(['m', 'M']).is_some_and(|count| count.trim().parse::<u64>().is_ok()) {
-            return Err(format!(
-                "{} can be read two ways; write {text}o for months or {text}in for minutes",
-                quoted(text)
-            ));
-        }
-        let not_a_time = match When::parse(text) {
+        let not_a_time = match When::parse_absolute(text) {
             Ok(when) => return Ok(Self::At(when)),
             Err(message) => message,
         };
-        match text.parse() {
-            Ok(span) => Ok(Self::After(span)),
-            Err(_) => Err(not_a_time + ", or a span such as 12h, 30d, 2w or 6mo"),
+        match parse_span(text)? {
+            Some(span) => Ok(Self::After(span)),
+            None => Err(not_a_time + ", or a span such as 12h, 30d, 2w or 6mo"),
         }
     }
 

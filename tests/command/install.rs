@@ -69,7 +69,7 @@ fn installing_twice_and_uninstalling_leaves_every_byte() {
         claude.out(&INSTALL);
 assert_eq!(claude.read(SETTINGS), once.clone());
 assert_eq!(once.matches(FROM).count(), 4);
-        assert_eq!(parsed(&claude, SETTINGS)["permissions"]["allow"].as_array().unwrap().len(), 3);
+        assert_eq!(parsed(&claude, SETTINGS)["permissions"]["allow"].as_array().unwrap().len(), 9);
         claude.out(&UNINSTALL);
 assert_eq!(claude.read(SETTINGS), before);
 assert_eq!(claude.read(".claude.json"), state);

@@ -24,4 +24,5 @@ mod scratch;
 mod search;
 mod secrets;
 mod store;
+mod times;
 mod transcripts;

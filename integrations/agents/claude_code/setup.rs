@@ -13,7 +13,8 @@ use crate::memory::reader::Reader;
 /// Has the client write each request and response into a folder.
 const RECORDING_VARIABLE: &str = "OTEL_LOG_RAW_API_BODIES";
 /// The tools that only read. The client still asks before the model writes a fact.
-const READING_TOOLS: [&str; 3] = ["search", "show", "facts"];
+const READING_TOOLS: [&str; 9] =
+    ["search", "show", "facts", "sessions", "blame", "fix", "how", "handoff", "usage"];
 /// The seconds that the hook at the end of a session may take. The client's default is 1.5.
 const SESSION_END_SECONDS: u32 = 60;
 
@@ -58,7 +59,7 @@ pub(super) fn edits(agent: &str, env: &Env, line: &HookLine) -> Vec<Edit> {
             "/permissions/allow".into(),
             Change::Element(json!(format!("mcp__{PROGRAM}__{tool}"))),
             format!("the permission for {tool}"),
-            "allow the tools that read the memory: search, show and facts".into(),
+            format!("allow the tools that read the memory: {}", READING_TOOLS.join(", ")),
         ));
     }
     let switch = "disableAllHooks";
