@@ -35,7 +35,7 @@ pub(super) fn is_quiet() -> bool {
     QUIET.load(Ordering::Relaxed)
 }
 
-fn is_watched() -> bool {
+pub(super) fn is_watched() -> bool {
     !is_quiet() && io::stderr().is_terminal()
 }
 

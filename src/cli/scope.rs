@@ -1,13 +1,21 @@
 //! What the subcommands on the memory home share: opening it, and choosing a project.
 
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
+use clap::builder::PossibleValuesParser;
+
+use super::console::{self, Progress};
 use super::error::Result;
+use super::plural::counted;
 use super::store::lock_wait;
 use crate::integrations::agents::AGENTS;
+use crate::memory::elsewhere::Elsewhere;
 use crate::memory::env::Env;
 use crate::memory::index::{Entry, IndexedTurn};
-use crate::memory::{Memory, project, time};
+use crate::memory::install::hook_line::shell_word;
+use crate::memory::selection::Selection;
+use crate::memory::{Memory, PROGRAM, project, time};
 
 #[derive(clap::Args)]
 pub(super) struct ScopeArgs {
@@ -17,6 +25,19 @@ pub(super) struct ScopeArgs {
     /// All projects, and the conversations whose project is unknown
     #[arg(long)]
     pub(super) all: bool,
+    #[command(flatten)]
+    pub(super) agent: AgentArg,
+}
+
+#[derive(clap::Args)]
+pub(super) struct AgentArg {
+    /// Only the conversations of this agent
+    #[arg(id = "agent", long, value_name = "AGENT", value_parser = agent_ids())]
+    pub(super) id: Option<String>,
+}
+
+fn agent_ids() -> PossibleValuesParser {
+    PossibleValuesParser::new(AGENTS.iter().map(|agent| agent.id()))
 }
 
 impl ScopeArgs {
@@ -24,6 +45,46 @@ impl ScopeArgs {
     pub(super) fn resolve(&self, env: &Env) -> Option<String> {
         (!self.all).then(|| project_of(self.project.as_deref(), env))
     }
+
+    pub(super) fn selection(&self, env: &Env) -> Selection {
+        Selection { project: self.resolve(env), agent: self.agent.id.clone() }
+    }
+}
+
+/// Tells a person at a terminal that there is `nothing`, such as "no command matches", and where
+/// else there is something.
+pub(super) fn explain_empty(memory: &Memory, selection: &Selection, nothing: impl Display) {
+    if !console::is_watched() {
+        return;
+    }
+    let place =
+        selection.project.as_ref().map(|project| format!(" in {project}")).unwrap_or_default();
+    let others =
+        |count: usize| format!("--all takes in {}", counted(count as u64, "other project"));
+    let note = match memory.elsewhere(selection, &Progress::of_indexing()) {
+        Ok(Elsewhere::NothingStored) => {
+            format!(
+                "no conversation is stored yet; `{PROGRAM} import` stores those that you have had"
+            )
+        }
+        Ok(Elsewhere::OtherAgents) => {
+            format!("only other agents have conversations{place}; leave out --agent")
+        }
+        Ok(Elsewhere::SimilarProject(similar)) => {
+            format!(
+                "no conversation is stored{place}; try --project={}, or --all",
+                shell_word(Path::new(&similar))
+            )
+        }
+        Ok(Elsewhere::OtherProjects { count, is_selection_empty: true }) => {
+            format!("no conversation is stored{place}; {}", others(count))
+        }
+        Ok(Elsewhere::OtherProjects { count, .. }) => {
+            format!("{nothing}{place}; {}", others(count))
+        }
+        Ok(Elsewhere::Nowhere) | Err(_) => format!("{nothing}{place}"),
+    };
+    console::note_on_terminal(note);
 }
 
 /// The project that was named, or else the current folder's.
@@ -50,5 +111,7 @@ pub(super) fn turn_json(session: &Entry, turn: &IndexedTurn, text: &str) -> serd
         "role": turn.role.name(),
         "project": session.project,
         "text": text,
+        "abandoned": turn.is_abandoned,
+        "subagent": turn.of_subagent,
     })
 }

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::console::{self, Progress, escape_controls};
 use super::error::Result;
-use super::scope::{ScopeArgs, json_time, open_memory};
+use super::scope::{ScopeArgs, explain_empty, json_time, open_memory};
 use crate::memory::service::ListedSession;
 use crate::memory::text::one_line;
 use crate::memory::time;
@@ -24,14 +24,10 @@ pub(super) struct SessionsArgs {
 
 pub(super) fn run(args: &SessionsArgs) -> Result {
     let memory = open_memory()?;
-    let project = args.scope.resolve(&memory.env);
-    let sessions = memory.list_sessions(project.as_deref(), &Progress::of_indexing())?;
-    if sessions.is_empty()
-        && let Some(project) = project
-    {
-        console::note_on_terminal(format_args!(
-            "no conversation is stored for {project}; --all lists every project's"
-        ));
+    let selection = args.scope.selection(&memory.env);
+    let sessions = memory.list_sessions(selection.project.as_deref(), &Progress::of_indexing())?;
+    if sessions.is_empty() {
+        explain_empty(&memory, &selection, "no conversation is stored");
     }
     let line =
         |listed| if args.json { json_line(listed) } else { text_line(listed, args.scope.all) };

@@ -7,8 +7,11 @@
 
 pub(crate) mod agent;
 pub(crate) mod brief;
+pub(crate) mod call;
 mod context;
 mod conversation;
+pub(crate) mod details;
+pub(crate) mod elsewhere;
 pub(crate) mod env;
 mod error;
 pub(crate) mod event;
@@ -28,6 +31,7 @@ pub(crate) mod project;
 pub(crate) mod reader;
 pub(crate) mod search;
 pub(crate) mod secrets;
+pub(crate) mod selection;
 pub(crate) mod service;
 pub(crate) mod sessions;
 mod shell;
@@ -37,6 +41,7 @@ pub(crate) mod store;
 mod tests;
 pub(crate) mod text;
 pub(crate) mod time;
+mod title;
 pub(crate) mod turn;
 mod words;
 

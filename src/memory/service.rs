@@ -166,7 +166,8 @@ impl Memory {
     ) -> Result<Vec<ListedSession>> {
         Index::query(self, watcher, |index| {
             let mut listed = Vec::new();
-            for session in index.entries(project)?.into_iter().filter(|session| session.turns > 0) {
+            for session in index.entries(project)?.into_iter().filter(|session| session.has_speech)
+            {
                 let first_prompt = index.first_prompt(session.id)?.map(|turn| turn.text);
                 listed.push(ListedSession { session, first_prompt });
             }

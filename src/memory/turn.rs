@@ -5,6 +5,8 @@ use std::ops::Range;
 
 use jiff::Timestamp;
 
+use super::call::Call;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {
     /// What a person typed.
@@ -50,6 +52,47 @@ pub(crate) struct Turn {
     pub(crate) hash: u64,
     pub(crate) dedup: Dedup,
     pub(crate) of_subagent: bool,
+    /// Whether the person rewound the conversation to a point before it.
+    pub(crate) is_abandoned: bool,
+    /// It is set on the turn of a call.
+    pub(crate) call: Option<Call>,
+    /// On the turn of a result, the hash of its call's turn.
+    pub(crate) call_hash: Option<u64>,
+}
+
+impl Turn {
+    /// A new turn of the main conversation, which is neither a call nor a result.
+    pub(crate) fn new(time: i64, role: Role, text: String, hash: u64) -> Self {
+        Self {
+            time,
+            role,
+            text,
+            hash,
+            dedup: Dedup::New,
+            of_subagent: false,
+            is_abandoned: false,
+            call: None,
+            call_hash: None,
+        }
+    }
+}
+
+/// Tells each call the number of its result, once no more turns will be added or left out.
+/// Returns, for each turn, the number of the call that it answers.
+pub(crate) fn link_results(turns: &mut [Turn]) -> Vec<Option<usize>> {
+    let mut calls = foldhash::HashMap::default();
+    let mut answered = Vec::with_capacity(turns.len());
+    for number in 0..turns.len() {
+        if turns[number].call.is_some() {
+            calls.insert(turns[number].hash, number);
+        }
+        let call_number = turns[number].call_hash.and_then(|hash| calls.get(&hash).copied());
+        if let Some(call) = call_number.and_then(|call_number| turns[call_number].call.as_mut()) {
+            call.result.get_or_insert(number);
+        }
+        answered.push(call_number);
+    }
+    answered
 }
 
 /// An RFC 3339 time in milliseconds since 1970, or 0 for anything else.

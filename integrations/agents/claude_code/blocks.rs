@@ -1,5 +1,6 @@
 //! What the content blocks of a message say, leaving out what nobody said.
 
+use super::tools;
 use crate::json::{Node, Type};
 use crate::memory::event::{EventBody, SavedAs, ToolCall, ToolResult};
 use crate::memory::turn::Role;
@@ -35,6 +36,10 @@ const STAND_INS: [&str; 4] =
 const REMINDER_TAG: &str = "system-reminder";
 /// The tags in which the client adds notes to what a person typed.
 const NOTE_TAGS: [&str; 4] = [REMINDER_TAG, "ide_opened_file", "ide_selection", "ide_diagnostics"];
+/// How user text begins that another model of a team sent.
+const TEAMMATE_TAG: &str = "<teammate-message ";
+/// The prompt with which the client fills the API's cache before anybody has asked anything.
+const WARM_UP: &str = "Warmup";
 /// A result that was saved in a file names that file within so many bytes.
 const SAVED_PATH_WITHIN: usize = 2000;
 
@@ -85,6 +90,11 @@ pub(super) fn is_typed(text: &str) -> bool {
     !begins_with_any(text, &CLIENT_TAGS) && !begins_with_any(text, &CLIENT_SENTENCES)
 }
 
+/// Whether `content`, as a conversation's first message, is a request that only warms up.
+pub(super) fn is_warm_up(content: Node<'_>) -> bool {
+    without_notes(&prose_of(content), &NOTE_TAGS).trim() == WARM_UP
+}
+
 fn begins_with_any(text: &str, starts: &[&str]) -> bool {
     starts.iter().any(|start| text.trim_start().starts_with(start))
 }
@@ -99,7 +109,7 @@ fn read_block(block: Node<'_>, speaker: Speaker) -> Option<EventBody> {
         return Some(EventBody::ToolCall(tool_call(block)));
     }
     if kind.ends_with("tool_result") {
-        return tool_result(block).map(EventBody::ToolResult);
+        return Some(EventBody::ToolResult(tool_result(block)));
     }
     let text = prose_of(block);
     let is_attached = kind != "text" && block.get("text").is_none();
@@ -109,6 +119,9 @@ fn read_block(block: Node<'_>, speaker: Speaker) -> Option<EventBody> {
         _ if is_attached => (Role::Tool, without_notes(&text, &[REMINDER_TAG])),
         _ => (Role::User, typed_command(&text).unwrap_or_else(|| without_notes(&text, &NOTE_TAGS))),
     };
+    if role == Role::User && text.trim_start().starts_with(TEAMMATE_TAG) {
+        return said(&text).map(EventBody::Relayed);
+    }
     let is_clients = match speaker {
         Speaker::Person => begins_with_any(&text, &CLIENT_TAGS),
         _ => !is_typed(&text),
@@ -132,23 +145,19 @@ fn tool_call(block: Node<'_>) -> ToolCall {
     if let Some(input) = input {
         add_arguments(&mut text, input, "");
     }
-    let server_and_tool = name.strip_prefix("mcp__").and_then(|rest| rest.rsplit_once("__"));
-    ToolCall {
-        id: block.text_of("id").map(String::from),
-        text: text.trim().into(),
-        server: server_and_tool.map(|(server, _tool)| server.into()),
-        command: input.and_then(|input| input.lossy_text_of("command")),
-        starts_subagent: matches!(name, "Agent" | "Task"),
-    }
+    let id = block.text_of("id").map(String::from);
+    ToolCall { id, text: text.trim().into(), ..tools::call(name, input) }
 }
 
-fn tool_result(block: Node<'_>) -> Option<ToolResult> {
-    let text = said(&without_notes(&prose_of(block.get("content")?), &[REMINDER_TAG]))?;
-    Some(ToolResult {
+fn tool_result(block: Node<'_>) -> ToolResult {
+    let prose = block.get("content").map(prose_of).unwrap_or_default();
+    let text = said(&without_notes(&prose, &[REMINDER_TAG])).unwrap_or_default();
+    let is_error = block.get("is_error").and_then(Node::as_bool) == Some(true);
+    ToolResult {
         call: block.text_of("tool_use_id").map(String::from),
         saved_as: saved_as(&text),
-        text,
-    })
+        ..tools::result(text, is_error)
+    }
 }
 
 /// The file that a result says it was saved in, because it was too long for the model.

@@ -9,7 +9,9 @@ mod folders;
 mod hooks;
 mod recording;
 mod setup;
+mod tools;
 mod transcripts;
+mod usage;
 
 use crate::json::Node;
 use crate::memory::agent::{Agent, HookEvent};

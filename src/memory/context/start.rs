@@ -52,7 +52,10 @@ pub(super) fn sheets(occasion: &Occasion<'_>, facts: Result<Sheet>, room: usize)
     let room = room.saturating_sub(brief::LEFT_OUT_UNITS + brief::units_of(&closing));
     if let (HookKind::AfterCompaction, Some(own)) = (occasion.kind, own.first()) {
         let free = room.saturating_sub(brief::units_of(&sheets));
-        sheets.push(asked(&own.turns().unwrap_or_default(), ASKED_UNITS.min(free * 2 / 3)));
+        sheets.push(asked(
+            &own.read().map(|own| own.turns).unwrap_or_default(),
+            ASKED_UNITS.min(free * 2 / 3),
+        ));
     }
     recent.shrink_to(room.saturating_sub(brief::units_of(&sheets)));
     sheets.push(recent);

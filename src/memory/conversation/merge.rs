@@ -2,22 +2,19 @@
 
 use foldhash::{HashMap, HashSet};
 
+use super::Conversation;
+use super::about::About;
+use super::calls::Calls;
 use super::queue::Queue;
 use super::saved::SavedOutputs;
-use crate::memory::event::{Event, EventBody, ToolCall, ToolResult};
+use super::tree::Tree;
+use crate::memory::event::{Event, EventBody, Runner, ToolCall, ToolResult};
 use crate::memory::follow::saved_output::Piece;
 use crate::memory::own_calls::{self, Recall};
 use crate::memory::turn::{self, Dedup, Role, Turn};
 
 /// A report that is at most so many bytes longer than a subagent's answer only repeats that answer.
 const REPORT_WRAPPING: usize = 1000;
-
-/// What a result needs to know of its call.
-#[derive(Clone, Copy)]
-struct Call {
-    recall: Recall,
-    starts_subagent: bool,
-}
 
 /// Takes the events of one conversation, a bank at a time.
 #[derive(Default)]
@@ -33,11 +30,13 @@ pub(super) struct Merger {
     /// The hashes of all that the present bank has given.
     seen: HashSet<u64>,
     has_prompt: bool,
-    calls: HashMap<String, Call>,
+    calls: Calls,
     /// The hashes of the results that are reports of subagents.
     reports: HashSet<u64>,
     queue: Queue,
     saved_outputs: SavedOutputs,
+    tree: Tree,
+    about: About,
 }
 
 impl Merger {
@@ -49,33 +48,29 @@ impl Merger {
         let Event { time, dedup, of_subagent, body } = event;
         let turn = |role: Role, text: String, call: Option<&str>| {
             let hash = turn::hash(&[role.name(), &text, call.unwrap_or_default()]);
-            Turn { time, role, text, hash, dedup, of_subagent }
+            Turn { dedup, of_subagent, ..Turn::new(time, role, text, hash) }
         };
         match body {
             EventBody::Text { role, text } => {
                 if role == Role::Assistant || !own_calls::is_our_text(&text) {
+                    self.tree.note_said(dedup, role);
                     self.add_turn(turn(role, text, None), false);
                 }
             }
-            EventBody::ToolCall(call) => {
-                if self.note_call(&call) != Recall::Whole {
-                    let id = call.id.as_deref();
-                    self.add_turn(turn(Role::Tool, call.text, id), id.is_some());
-                }
+            EventBody::Relayed(text) => {
+                self.tree.note_said(dedup, Role::Assistant);
+                self.add_turn(
+                    Turn { of_subagent: true, ..turn(Role::Assistant, text, None) },
+                    false,
+                );
             }
-            EventBody::ToolResult(ToolResult { call: id, text, saved_as }) => {
-                let call = id.as_ref().and_then(|id| self.calls.get(id)).copied();
-                let recall = call.map_or(Recall::None, |call| call.recall);
-                let result =
-                    foreign_part(text, recall).map(|text| turn(Role::Tool, text, id.as_deref()));
-                if let Some(saved_as) = saved_as {
-                    self.saved_outputs.expect(saved_as, result.as_ref(), recall);
-                }
-                let Some(result) = result else { return };
-                if call.is_some_and(|call| call.starts_subagent) {
-                    self.reports.insert(result.hash);
-                }
-                self.add_turn(result, id.is_some());
+            EventBody::ToolCall(call) => {
+                self.tree.note_said(dedup, Role::Tool);
+                self.add_call(turn(Role::Tool, call.text.clone(), call.id.as_deref()), call);
+            }
+            EventBody::ToolResult(result) => {
+                self.tree.note_said(dedup, Role::Tool);
+                self.add_result(result, |text, call| turn(Role::Tool, text, call));
             }
             EventBody::Enqueued(texts) => {
                 let prompts = texts.into_iter().map(|text| turn(Role::User, text, None));
@@ -84,6 +79,14 @@ impl Merger {
             EventBody::Dequeued => self.queue.dequeue(time),
             EventBody::Withdrawn(text) => self.queue.withdraw(&text, time),
             EventBody::Injected(text) => self.queue.disown(&text),
+            EventBody::Record { id, parent } => self.tree.add(id, parent, dedup),
+            EventBody::WarmUp => self.tree.note_warm_up(dedup),
+            EventBody::Folder(folder) => self.calls.folder = Some(folder.into()),
+            EventBody::Branch(branch) => self.about.branch = Some(branch),
+            EventBody::RunBy(runner) => self.about.runner = self.about.runner.max(Some(runner)),
+            EventBody::Title(title) => self.about.titles.push(title),
+            EventBody::Compacted => self.about.compacted_at.push(time),
+            EventBody::Response(response) => self.about.add_response(response),
         }
     }
 
@@ -91,12 +94,31 @@ impl Merger {
         self.saved_outputs.add(piece);
     }
 
-    fn note_call(&mut self, call: &ToolCall) -> Recall {
-        let recall = own_calls::recall_of(call);
-        if let Some(id) = &call.id {
-            self.calls.insert(id.clone(), Call { recall, starts_subagent: call.starts_subagent });
+    fn add_call(&mut self, turn: Turn, call: ToolCall) {
+        let recall = own_calls::recall_of(&call);
+        let has_id = call.id.is_some();
+        self.calls.begin(call, turn.hash, recall);
+        if recall != Recall::Whole {
+            self.add_turn(turn, has_id);
         }
-        recall
+    }
+
+    /// `turn_of` makes a turn of the result's text and the id of its call.
+    fn add_result(&mut self, result: ToolResult, turn_of: impl Fn(String, Option<&str>) -> Turn) {
+        let caller = self.calls.end(&result);
+        let ToolResult { call: id, text, saved_as, .. } = result;
+        let recall = caller.map_or(Recall::None, |caller| caller.recall);
+        let text = foreign_part(text, recall).filter(|text| !text.is_empty());
+        let call_hash = caller.map(|caller| caller.hash);
+        let turn = text.map(|text| Turn { call_hash, ..turn_of(text, id.as_deref()) });
+        if let Some(saved_as) = saved_as {
+            self.saved_outputs.expect(saved_as, turn.as_ref(), recall);
+        }
+        let Some(turn) = turn else { return };
+        if caller.is_some_and(|caller| caller.starts_subagent) {
+            self.reports.insert(turn.hash);
+        }
+        self.add_turn(turn, id.is_some());
     }
 
     /// Adds `turn`, unless it is a copy. People do say the same thing twice, so equal text alone
@@ -130,6 +152,7 @@ impl Merger {
             let before = turns.iter().rposition(|turn| turn.time <= prompt.time);
             turns.insert(before.map_or(0, |position| position + 1), prompt);
         }
+        self.tree.judge(&mut turns);
         self.earlier.append(&mut turns);
 
         self.seen.clear();
@@ -140,10 +163,21 @@ impl Merger {
         self.horizon = self.earlier.iter().map(|turn| turn.time).max();
     }
 
-    /// The turns of the banks that have been ended.
-    pub(super) fn into_turns(mut self) -> Vec<Turn> {
+    /// The conversation, as the banks that have been ended have it. Nothing in it is masked yet.
+    pub(super) fn finish(mut self) -> Conversation {
         self.drop_repeated_reports();
-        self.saved_outputs.put_into(self.earlier)
+        let mut turns = self.saved_outputs.put_into(self.earlier);
+        self.calls.put_into(&mut turns);
+        self.about.compacted_at.sort_unstable();
+        Conversation {
+            title: self.about.title(|id| self.tree.has(id)),
+            branch: self.about.branch,
+            is_scripted: self.about.runner == Some(Runner::Script),
+            todos: self.calls.todos(&turns),
+            compacted_at: self.about.compacted_at,
+            responses: self.about.responses,
+            turns,
+        }
     }
 
     /// Leaves out each report that is only a subagent's own last answer in the agent's wrapping.
@@ -174,7 +208,7 @@ fn foreign_part(text: String, recall: Recall) -> Option<String> {
     match recall {
         _ if own_calls::is_our_text(&text) => None,
         Recall::None => Some(text),
-        Recall::Listing => Some(own_calls::without_listings(&text)).filter(|rest| !rest.is_empty()),
+        Recall::Listing => Some(own_calls::without_listings(&text)),
         Recall::Inseparable | Recall::Whole => None,
     }
 }

@@ -2,19 +2,40 @@
 //!
 //! A reader gives events, and `merge` makes turns of them. `queue` finds the prompts that were
 //! typed while the model worked, and `saved` puts long output back where its result stands.
+//! `calls` finds how each call ended, `tree` what a rewind abandoned, and `about` gathers the rest.
 
+mod about;
+mod calls;
 mod merge;
 mod queue;
 mod saved;
+mod tree;
 
 use std::ops::Range;
 
+use super::details::{Response, Todo};
 use super::follow::saved_output::Piece;
 use super::sessions::Bookmark;
+use super::title::TITLE_UNITS;
 use super::turn::{self, Role, Turn};
 use super::{Result, Session, SessionBank, secrets, text};
 use crate::bank::Input;
 use merge::Merger;
+
+/// All that the banks have of one conversation, with what it copied if it is a fork.
+pub(super) struct Conversation {
+    pub(super) turns: Vec<Turn>,
+    /// What the person or the agent called it.
+    pub(super) title: Option<String>,
+    pub(super) branch: Option<String>,
+    pub(super) is_scripted: bool,
+    /// The latest list of things to do.
+    pub(super) todos: Vec<Todo>,
+    /// The times of its compactions, in order.
+    pub(super) compacted_at: Vec<i64>,
+    /// Each once.
+    pub(super) responses: Vec<Response>,
+}
 
 /// A part of a conversation that can be read.
 struct OpenPart<'m> {
@@ -66,7 +87,7 @@ impl OpenPart<'_> {
             let mut merger = Merger::default();
             self.read(start..end, &mut merger, |_| false)?;
             let is_answer = |turn: &Turn| turn.role == Role::Assistant && !turn.of_subagent;
-            if let Some(answer) = merger.into_turns().into_iter().rfind(is_answer) {
+            if let Some(answer) = merger.finish().turns.into_iter().rfind(is_answer) {
                 return Ok(Some(answer));
             }
             end = start;
@@ -76,21 +97,42 @@ impl OpenPart<'_> {
     }
 }
 
-/// `turn` as it may be shown and indexed: without colour codes, and with its secrets masked.
-fn fit_to_show(turn: Turn) -> Turn {
-    Turn { text: secrets::masked(text::uncoloured(turn.text)), ..turn }
+/// Makes `text` as it may be shown and indexed: without colour codes, and with its secrets masked.
+fn clean(text: &mut String) {
+    *text = secrets::masked(text::uncoloured(std::mem::take(text)));
+}
+
+fn fit_to_show(mut turn: Turn) -> Turn {
+    clean(&mut turn.text);
+    if let Some(call) = &mut turn.call {
+        let paths = call.read.iter_mut().chain(&mut call.changed);
+        paths.chain(&mut call.command).chain([&mut call.tool]).for_each(clean);
+    }
+    turn
+}
+
+impl Conversation {
+    fn fit_to_show(mut self) -> Self {
+        self.turns = self.turns.into_iter().map(fit_to_show).collect();
+        let todos = self.todos.iter_mut().map(|todo| &mut todo.text);
+        let models = self.responses.iter_mut().map(|response| &mut response.model);
+        todos.chain(models).chain(&mut self.title).chain(&mut self.branch).for_each(clean);
+        // A secret that is cut in two would not be recognised, so this comes after the masking.
+        self.title = self.title.map(|title| text::one_line(&title, TITLE_UNITS));
+        self
+    }
 }
 
 impl Session<'_> {
-    /// All its turns, in order. It fails if any file of the conversation is damaged.
-    pub(super) fn turns(&self) -> Result<Vec<Turn>> {
+    /// The whole of it, fit to be shown. It fails if any file of the conversation is damaged.
+    pub(super) fn read(&self) -> Result<Conversation> {
         let mut merger = Merger::default();
         for part in &self.parts {
             let input = part.source.bank.listed(&part.input)?;
             input.check()?;
             OpenPart { source: part.source, input }.read(0..u64::MAX, &mut merger, |_| false)?;
         }
-        Ok(merger.into_turns().into_iter().map(fit_to_show).collect())
+        Ok(merger.finish().fit_to_show())
     }
 
     /// A text that differs once the conversation has grown.
@@ -115,7 +157,7 @@ impl Session<'_> {
         for part in self.readable_parts() {
             let mut merger = Merger::default();
             part.read(0..u64::MAX, &mut merger, Merger::has_prompt)?;
-            let prompt = merger.into_turns().into_iter().find(|turn| turn.role == Role::User);
+            let prompt = merger.finish().turns.into_iter().find(|turn| turn.role == Role::User);
             if let Some(prompt) = prompt {
                 return Ok(Some(fit_to_show(prompt)));
             }

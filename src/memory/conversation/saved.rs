@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use crate::memory::event::SavedAs;
 use crate::memory::follow::saved_output::{self, Piece};
 use crate::memory::own_calls::{self, Recall};
-use crate::memory::turn::{self, Dedup, Role, Turn};
+use crate::memory::turn::{self, Role, Turn};
 
 /// The result that named a file.
 struct Reference {
@@ -55,21 +55,27 @@ impl SavedOutputs {
             let hash = reference.and_then(|reference| reference.result);
             let Some(position) = turns.iter().position(|turn| Some(turn.hash) == hash) else {
                 let time = turns.last().map_or(0, |turn| turn.time);
-                turns.extend(pieces.into_iter().map(|piece| turn_of(piece, time, Dedup::New)));
+                turns.extend(pieces.into_iter().map(|piece| turn_of(piece, time)));
                 continue;
             };
-            let Turn { time, dedup, .. } = turns[position];
+            let Turn { time, dedup, of_subagent, is_abandoned, call_hash, .. } = turns[position];
+            let like_result = |piece| Turn {
+                dedup,
+                of_subagent,
+                is_abandoned,
+                call_hash,
+                ..turn_of(piece, time)
+            };
             let is_preview = reference.is_some_and(|reference| reference.is_preview);
             let replaced =
                 if is_preview { position..position + 1 } else { position + 1..position + 1 };
-            turns.splice(replaced, pieces.into_iter().map(|piece| turn_of(piece, time, dedup)));
+            turns.splice(replaced, pieces.into_iter().map(like_result));
         }
         turns
     }
 }
 
-fn turn_of(piece: Piece, time: i64, dedup: Dedup) -> Turn {
+fn turn_of(piece: Piece, time: i64) -> Turn {
     let hash = turn::hash(&[&piece.file, &piece.text]);
-    let text = piece.text.trim_end().into();
-    Turn { time, role: Role::Tool, text, hash, dedup, of_subagent: false }
+    Turn::new(time, Role::Tool, piece.text.trim_end().into(), hash)
 }

@@ -12,8 +12,8 @@ use super::error::Indexed;
 use super::update::Updater;
 use super::{Index, Warning, Watcher};
 use crate::files::canonical;
+use crate::memory::conversation::Conversation;
 use crate::memory::sessions::SessionId;
-use crate::memory::turn::Turn;
 use crate::memory::words::Tokenizer;
 use crate::memory::{Memory, Result, Session, notes, project};
 
@@ -41,12 +41,12 @@ struct Reading<'m> {
     session: Session<'m>,
     /// Its stamp from before it was read.
     stamp: String,
-    turns: Result<Vec<Turn>>,
+    conversation: Result<Conversation>,
 }
 
 impl<'m> Reading<'m> {
     fn of(session: Session<'m>) -> Self {
-        Self { stamp: session.stamp(), turns: session.turns(), session }
+        Self { stamp: session.stamp(), conversation: session.read(), session }
     }
 }
 
@@ -131,10 +131,13 @@ impl Index {
                 reading = Reading::of(reading.session);
             }
             let id = &reading.session.id;
-            match reading.turns {
-                Ok(turns) => {
-                    updater.update(id, memory.project_of(id).as_deref(), &reading.stamp, turns)?
-                }
+            match reading.conversation {
+                Ok(conversation) => updater.update(
+                    id,
+                    memory.project_of(id).as_deref(),
+                    &reading.stamp,
+                    conversation,
+                )?,
                 Err(error) => {
                     is_whole = false;
                     watcher.warn(Warning::SessionLeftOut(error));

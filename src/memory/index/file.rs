@@ -24,11 +24,13 @@ const TABLES: &str = "
     CREATE TABLE sessions (
         id INTEGER PRIMARY KEY, agent TEXT NOT NULL, key TEXT NOT NULL, project TEXT,
         stamp TEXT NOT NULL, turns INTEGER NOT NULL, words INTEGER NOT NULL, first INTEGER NOT NULL,
-        last INTEGER NOT NULL, digest INTEGER NOT NULL, origin INTEGER, UNIQUE (agent, key));
-    CREATE INDEX sessions_by_project ON sessions (project, turns, words, first, last);
+        last INTEGER NOT NULL, digest INTEGER NOT NULL, origin INTEGER, entry BLOB NOT NULL,
+        UNIQUE (agent, key));
+    CREATE INDEX sessions_by_project ON sessions (project, turns, words, first, last, agent);
+    CREATE TABLE details (session INTEGER PRIMARY KEY, details BLOB NOT NULL, responses BLOB NOT NULL);
     CREATE TABLE turns (
         place INTEGER PRIMARY KEY, role INTEGER NOT NULL, time INTEGER NOT NULL,
-        hash INTEGER NOT NULL, mark INTEGER, text TEXT NOT NULL);
+        flags INTEGER NOT NULL, answers INTEGER, hash INTEGER NOT NULL, mark INTEGER, body BLOB NOT NULL);
     CREATE INDEX turns_by_hash ON turns (hash);
     CREATE VIRTUAL TABLE tokens USING fts5 (text, content = '', detail = none, columnsize = 0, tokenize = 'ascii');
     INSERT INTO tokens (tokens, rank) VALUES ('hashsize', 8000000);";

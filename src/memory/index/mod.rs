@@ -9,7 +9,9 @@ mod error;
 mod file;
 mod posting;
 mod read;
+mod sealed;
 mod tokens;
+mod turns;
 mod update;
 
 use std::collections::BTreeSet;
@@ -24,8 +26,9 @@ use crate::bank;
 use error::IndexError;
 pub(crate) use error::Indexed;
 pub(crate) use posting::{Place, Posting};
-pub(crate) use read::{Entry, IndexedTurn};
+pub(crate) use read::Entry;
 pub(crate) use tokens::{Pattern, Scope};
+pub(crate) use turns::IndexedTurn;
 
 /// How long a command waits for another process that is writing the index.
 const COMMAND_WAIT: Duration = Duration::from_secs(30);

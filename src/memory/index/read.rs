@@ -1,18 +1,25 @@
 //! What the index answers.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use foldhash::HashMap;
 use rusqlite::Row;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
 use super::Index;
 use super::error::Indexed;
 use super::posting::Place;
+use super::sealed::{self, Key};
+use super::turns::{self, IndexedTurn};
+use crate::memory::details::{Details, Response};
+use crate::memory::selection::Selection;
 use crate::memory::sessions::{self, SessionId};
 use crate::memory::turn::Role;
 
 /// A conversation, as the index has it.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Entry {
     /// Its number in the index.
     pub(crate) id: i64,
@@ -23,20 +30,30 @@ pub(crate) struct Entry {
     /// The times of its first and last turns.
     pub(crate) first: i64,
     pub(crate) last: i64,
+    /// On one line. It is empty only if nothing was said.
+    pub(crate) title: String,
+    pub(crate) branch: Option<String>,
+    pub(crate) is_scripted: bool,
+    /// Whether a person or a model said anything in it. One in which nobody did is not listed.
+    pub(crate) has_speech: bool,
 }
 
 impl Entry {
-    fn session_id(&self) -> SessionId {
+    pub(crate) fn session_id(&self) -> SessionId {
         SessionId { agent: self.agent.clone(), key: self.key.clone() }
     }
 }
 
-/// A turn, as the index has it.
-pub(crate) struct IndexedTurn {
-    pub(crate) number: usize,
-    pub(crate) time: i64,
-    pub(crate) role: Role,
-    pub(crate) text: String,
+pub(super) fn entry_key(id: &i64) -> Key<'_> {
+    Key { kind: "conversation", numbers: std::slice::from_ref(id) }
+}
+
+pub(super) fn details_key(id: &i64) -> Key<'_> {
+    Key { kind: "outcome", ..entry_key(id) }
+}
+
+pub(super) fn responses_key(id: &i64) -> Key<'_> {
+    Key { kind: "list of responses", ..entry_key(id) }
 }
 
 pub(super) fn count(row: &Row<'_>, column: usize) -> rusqlite::Result<usize> {
@@ -50,26 +67,56 @@ pub(super) fn within(project: Option<&str>) -> &'static str {
 
 impl Index {
     fn select(&self, condition: &str, parameters: impl rusqlite::Params) -> Indexed<Vec<Entry>> {
-        let sql = format!(
-            "SELECT id, key, project, turns, first, last, agent FROM sessions WHERE {condition} ORDER BY last DESC, id DESC"
-        );
-        let entry = |row: &Row<'_>| {
-            Ok(Entry {
-                id: row.get(0)?,
-                key: row.get(1)?,
-                project: row.get(2)?,
-                turns: count(row, 3)?,
-                first: row.get(4)?,
-                last: row.get(5)?,
-                agent: row.get(6)?,
-            })
-        };
-        Ok(self.db.prepare_cached(&sql)?.query_map(parameters, entry)?.collect::<Result<_, _>>()?)
+        let mut select =
+            self.db.prepare_cached(&format!("SELECT id, entry FROM sessions WHERE {condition}"))?;
+        let mut rows = select.query(parameters)?;
+        let mut entries: Vec<Entry> = Vec::new();
+        while let Some(row) = rows.next()? {
+            entries.push(entry_key(&row.get(0)?).unseal_json(sealed::column(row, 1)?)?);
+        }
+        entries.sort_by_key(|entry| Reverse((entry.last, entry.id)));
+        Ok(entries)
     }
 
     /// The conversations of a project, or of all, the latest first.
     pub(crate) fn entries(&self, project: Option<&str>) -> Indexed<Vec<Entry>> {
-        self.select(within(project), [project])
+        let entries = self.select(within(project), [project])?;
+        // The rows were found by columns that no seal covers.
+        let is_stray = |entry: &&Entry| project.is_some() && entry.project.as_deref() != project;
+        match entries.iter().find(is_stray) {
+            Some(stray) => Err(entry_key(&stray.id).damaged()),
+            None => Ok(entries),
+        }
+    }
+
+    /// The conversations in `selection`, the latest first.
+    #[expect(dead_code)]
+    pub(crate) fn selected(&self, selection: &Selection) -> Indexed<Vec<Entry>> {
+        let mut entries = self.entries(selection.project.as_deref())?;
+        entries.retain(|entry| selection.has_agent(&entry.agent));
+        Ok(entries)
+    }
+
+    /// Where the conversation with this number stands.
+    #[expect(dead_code)]
+    pub(crate) fn details(&self, session: i64) -> Indexed<Details> {
+        self.sealed_value("SELECT details FROM details WHERE session = ?1", details_key(&session))
+    }
+
+    /// The responses in a conversation. A fork has those that it copied too.
+    #[expect(dead_code)]
+    pub(crate) fn responses(&self, session: i64) -> Indexed<Vec<Response>> {
+        self.sealed_value(
+            "SELECT responses FROM details WHERE session = ?1",
+            responses_key(&session),
+        )
+    }
+
+    fn sealed_value<T: DeserializeOwned>(&self, select: &str, key: Key<'_>) -> Indexed<T> {
+        let parameters = rusqlite::params_from_iter(key.numbers);
+        let sealed: Vec<u8> =
+            self.db.prepare_cached(select)?.query_row(parameters, |row| row.get(0))?;
+        key.unseal_json(&sealed)
     }
 
     pub(crate) fn entry(&self, id: i64) -> Indexed<Entry> {
@@ -94,14 +141,14 @@ impl Index {
     /// The keys of the other conversations that copied turns from one of `originals`.
     pub(crate) fn forks_of(&self, originals: &[SessionId]) -> Indexed<Vec<String>> {
         let mut select = self.db.prepare(
-            "SELECT fork.agent, fork.key, origin.agent, origin.key
+            "SELECT fork.id, origin.id
              FROM sessions fork JOIN sessions origin ON origin.id = fork.origin ORDER BY fork.id",
         )?;
         let mut rows = select.query([])?;
         let mut forks = Vec::new();
         while let Some(row) = rows.next()? {
-            let fork = SessionId { agent: row.get(0)?, key: row.get(1)? };
-            let origin = SessionId { agent: row.get(2)?, key: row.get(3)? };
+            let fork = self.entry(row.get(0)?)?.session_id();
+            let origin = self.entry(row.get(1)?)?.session_id();
             if originals.contains(&origin) && !originals.contains(&fork) {
                 forks.push(fork.key);
             }
@@ -116,20 +163,7 @@ impl Index {
         numbers: Range<usize>,
         mut each: impl FnMut(IndexedTurn) -> bool,
     ) -> Indexed<()> {
-        let mut select = self.db.prepare_cached(
-            "SELECT place, time, text, role FROM turns WHERE place >= ?1 AND place < ?2",
-        )?;
-        let mut rows = select
-            .query([numbers.start, numbers.end].map(|number| Place::new(session, number).0))?;
-        while let Some(row) = rows.next()? {
-            let number = Place(row.get(0)?).turn();
-            let role = Role::numbered(row.get(3)?);
-            let turn = IndexedTurn { number, time: row.get(1)?, role, text: row.get(2)? };
-            if !each(turn) {
-                break;
-            }
-        }
-        Ok(())
+        turns::each(&self.db, session, numbers, |turn| Ok(each(turn)))
     }
 
     /// The first of a conversation's turns that has one of these numbers and `is_wanted`.

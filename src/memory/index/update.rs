@@ -7,9 +7,14 @@ use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
 use super::Index;
 use super::error::{IndexError, Indexed};
 use super::posting::Place;
+use super::read::{Entry, details_key, entry_key, responses_key};
 use super::tokens::TurnTokens;
+use super::turns::{self, mark};
+use crate::memory::conversation::Conversation;
+use crate::memory::details::{Details, Response};
 use crate::memory::sessions::SessionId;
-use crate::memory::turn::{Dedup, Role, Turn};
+use crate::memory::title;
+use crate::memory::turn::{self, Dedup, Role, Turn};
 use crate::memory::words::Tokenizer;
 
 /// A turn counts as at most so many words in its conversation's length, so that long tool output
@@ -57,58 +62,104 @@ struct OwnTurns {
     origin: Option<i64>,
 }
 
-/// A number that stands for these turns in this order.
+/// A number that stands for these turns in this order, and for which of them are abandoned.
 fn digest(turns: &[Turn]) -> i64 {
     let mut digest: i64 = 0;
     for turn in turns {
-        digest =
-            (digest.rotate_left(7) ^ turn.hash as i64).wrapping_add(turn.time).wrapping_mul(31);
+        let state = turn.hash as i64 ^ i64::from(turn.is_abandoned);
+        digest = (digest.rotate_left(7) ^ state).wrapping_add(turn.time).wrapping_mul(31);
     }
     digest
 }
 
-fn mark(turn: &Turn) -> Option<i64> {
-    if let Dedup::Marked(mark) = turn.dedup { Some(mark as i64) } else { None }
-}
-
 impl Updater<'_> {
-    /// Makes `turns` those of the conversation. Only the new ones are added, unless the earlier
+    /// Makes `conversation` what the index has. Only the new turns are added, unless the earlier
     /// ones or the project have changed.
     pub(super) fn update(
         &mut self,
         session: &SessionId,
         project: Option<&str>,
         stamp: &str,
-        turns: Vec<Turn>,
+        conversation: Conversation,
     ) -> Indexed<()> {
         let mut row = self.row_of(session)?;
-        let OwnTurns { turns, origin } = self.without_copies(row.id, project, turns)?;
+        let OwnTurns { mut turns, origin } =
+            self.without_copies(row.id, project, conversation.turns)?;
+        let answers = turn::link_results(&mut turns);
         let is_continued = turns.get(..row.turns).map(digest) == Some(row.digest);
         if row.turns > 0 && (!is_continued || row.project.as_deref() != project) {
             self.remove_turns(row.id, row.project.as_deref())?;
             row = Row { id: row.id, ..Row::default() };
         }
+        self.update_calls(row.id, &turns[..row.turns], &answers)?;
         for (number, turn) in turns.iter().enumerate().skip(row.turns) {
-            let words = self.add_turn(Place::new(row.id, number), project, turn)?;
-            row.words += words.min(MOST_WORDS_COUNTED) as i64;
+            let place = Place::new(row.id, number);
+            turns::write(self.db, place, turn, answers[number])?;
+            let tokens = TurnTokens { project, place, role: turn.role, text: &turn.text };
+            row.words += tokens.add(self.db, self.tokenizer)?.min(MOST_WORDS_COUNTED) as i64;
         }
-        let first = turns.iter().map(|turn| turn.time).min().unwrap_or(0);
-        let last = turns.iter().map(|turn| turn.time).max().unwrap_or(0);
-        let save =
-            "INSERT OR REPLACE INTO sessions VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)";
+        let entry = Entry {
+            id: row.id,
+            agent: session.agent.clone(),
+            key: session.key.clone(),
+            project: project.map(String::from),
+            turns: turns.len(),
+            first: turns.iter().map(|turn| turn.time).min().unwrap_or(0),
+            last: turns.iter().map(|turn| turn.time).max().unwrap_or(0),
+            title: conversation.title.unwrap_or_else(|| title::of_turns(&turns)),
+            branch: conversation.branch,
+            is_scripted: conversation.is_scripted,
+            has_speech: turns.iter().any(|turn| turn.role != Role::Tool),
+        };
+        let save = "INSERT OR REPLACE INTO sessions VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)";
         self.db.prepare_cached(save)?.execute(params![
-            row.id,
-            session.agent,
-            session.key,
-            project,
+            entry.id,
+            entry.agent,
+            entry.key,
+            entry.project,
             stamp,
-            turns.len() as i64,
+            entry.turns as i64,
             row.words,
-            first,
-            last,
+            entry.first,
+            entry.last,
             digest(&turns),
-            origin
+            origin,
+            entry_key(&entry.id).seal_json(&entry)?
         ])?;
+        let details = Details::of(&turns, conversation.todos, &conversation.compacted_at);
+        self.save_details(entry.id, &details, &conversation.responses)
+    }
+
+    /// Writes again those of the `indexed` turns whose calls have got their results since.
+    fn update_calls(
+        &self,
+        session: i64,
+        indexed: &[Turn],
+        answers: &[Option<usize>],
+    ) -> Indexed<()> {
+        let mut changed = Vec::new();
+        turns::each(self.db, session, 0..indexed.len(), |stored| {
+            let number = stored.number;
+            if indexed
+                .get(number)
+                .is_some_and(|turn| turn.call != stored.call || answers[number] != stored.answers)
+            {
+                changed.push(number);
+            }
+            Ok(true)
+        })?;
+        for number in changed {
+            turns::write(self.db, Place::new(session, number), &indexed[number], answers[number])?;
+        }
+        Ok(())
+    }
+
+    fn save_details(&self, session: i64, details: &Details, responses: &[Response]) -> Indexed<()> {
+        let details = details_key(&session).seal_json(details)?;
+        let responses = responses_key(&session).seal_json(&responses)?;
+        let mut save =
+            self.db.prepare_cached("INSERT OR REPLACE INTO details VALUES (?1, ?2, ?3)")?;
+        save.execute(params![session, details, responses])?;
         Ok(())
     }
 
@@ -119,6 +170,7 @@ impl Updater<'_> {
         });
         if let Some(Row { id, project, .. }) = removed.optional()? {
             self.remove_turns(id, project.as_deref())?;
+            self.db.execute("DELETE FROM details WHERE session = ?1", [id])?;
             // What a fork copied from it is now the fork's own, so the forks must be read again.
             self.db.execute(
                 "UPDATE sessions SET stamp = '' WHERE origin IS NOT NULL AND id > ?1",
@@ -186,36 +238,15 @@ impl Updater<'_> {
         Ok(own)
     }
 
-    /// Returns how many words the turn has.
-    fn add_turn(&mut self, place: Place, project: Option<&str>, turn: &Turn) -> Indexed<usize> {
-        let mut add_turn =
-            self.db.prepare_cached("INSERT INTO turns VALUES (?1, ?2, ?3, ?4, ?5, ?6)")?;
-        add_turn.execute(params![
-            place.0,
-            turn.role as u8,
-            turn.time,
-            turn.hash as i64,
-            mark(turn),
-            turn.text
-        ])?;
-        let tokens = TurnTokens { project, place, role: turn.role, text: &turn.text };
-        tokens.add(self.db, self.tokenizer)
-    }
-
     /// `project` is the one under which the turns were added.
     fn remove_turns(&mut self, session: i64, project: Option<&str>) -> Indexed<()> {
         let db = self.db;
+        turns::each(db, session, 0..usize::MAX, |turn| {
+            let place = Place::new(session, turn.number);
+            let tokens = TurnTokens { project, place, role: turn.role, text: &turn.text };
+            tokens.remove(db, self.tokenizer).map(|()| true)
+        })?;
         let places = [Place::new(session, 0).0, Place::new(session + 1, 0).0];
-        let mut select = db.prepare_cached(
-            "SELECT place, role, text FROM turns WHERE place >= ?1 AND place < ?2",
-        )?;
-        let mut rows = select.query(places)?;
-        while let Some(row) = rows.next()? {
-            let text: String = row.get(2)?;
-            let role = Role::numbered(row.get(1)?);
-            let tokens = TurnTokens { project, place: Place(row.get(0)?), role, text: &text };
-            tokens.remove(db, self.tokenizer)?;
-        }
         db.execute("DELETE FROM turns WHERE place >= ?1 AND place < ?2", places)?;
         Ok(())
     }

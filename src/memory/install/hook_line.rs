@@ -23,7 +23,7 @@ pub(crate) struct HookLine {
 }
 
 /// `path` as one word of a shell's command.
-pub(in crate::memory) fn shell_word(path: &Path) -> String {
+pub(crate) fn shell_word(path: &Path) -> String {
     // Only a NUL cannot be quoted, and no path has one.
     shlex::try_quote(&path.to_string_lossy()).unwrap_or_default().into()
 }

@@ -1,8 +1,10 @@
 //! What happened in one stored line of a transcript.
 
+use super::about;
 use crate::integrations::agents::claude_code::blocks::{self, Speaker};
+use crate::integrations::agents::claude_code::tools;
 use crate::json::{Node, Tape};
-use crate::memory::event::{Event, EventBody};
+use crate::memory::event::{Event, EventBody, Parent};
 use crate::memory::turn::{self, Dedup, Role};
 
 pub(super) fn of_line(line: Node<'_>, out: &mut Vec<Event>) {
@@ -13,6 +15,7 @@ pub(super) fn of_line(line: Node<'_>, out: &mut Vec<Event>) {
         Some("assistant") if !is_set(line, "isMeta") => {
             content.map(|content| blocks::read(content, Speaker::Assistant))
         }
+        Some("user") if is_warm_up(line) => Some(vec![EventBody::WarmUp]),
         // A subagent's prompt was said in the call that started it.
         Some("user") if of_subagent => {
             content.map(|content| blocks::read(content, Speaker::Client))
@@ -26,9 +29,25 @@ pub(super) fn of_line(line: Node<'_>, out: &mut Vec<Event>) {
     let mark =
         turn::hash(&[line.text_of("uuid").unwrap_or_default(), timestamp.unwrap_or_default()]);
     let time = turn::time_of(timestamp);
-    for body in bodies.unwrap_or_default() {
+    let mut said = bodies.unwrap_or_default();
+    if let Some(notes) = line.get("toolUseResult")
+        && let [EventBody::ToolResult(result), ..] = &mut said[..]
+    {
+        tools::correct(result, notes);
+    }
+    let mut bodies = about::of_line(line, time, of_subagent);
+    if !of_subagent {
+        let is_prompt = |body: &EventBody| matches!(body, EventBody::Text { role: Role::User, .. });
+        bodies.extend(about::runner(line, said.iter().any(is_prompt)).map(EventBody::RunBy));
+    }
+    for body in bodies.into_iter().chain(said) {
         out.push(Event { time, dedup: Dedup::Marked(mark), of_subagent, body });
     }
+}
+
+fn is_warm_up(line: Node<'_>) -> bool {
+    !matches!(about::parent(line), Parent::Record(_))
+        && line.at("/message/content").is_some_and(blocks::is_warm_up)
 }
 
 fn is_set(line: Node<'_>, flag: &str) -> bool {

@@ -1,8 +1,9 @@
 //! The transcripts that the client keeps of its own accord. They are only ever read.
 //!
 //! `listing` finds each conversation's files, `lines` says which of their lines are stored, and
-//! `events` reads a stored line as part of a conversation.
+//! `events` reads a stored line as part of a conversation, with `about` for all that is no turn.
 
+mod about;
 mod events;
 mod lines;
 mod listing;
