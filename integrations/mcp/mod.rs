@@ -4,8 +4,10 @@
 //! the schema that its tool advertises, and `render` words the answers within their room.
 
 mod arguments;
+mod conversations;
 mod render;
 mod scope;
+mod show;
 mod tools;
 mod transport;
 
@@ -38,7 +40,7 @@ struct Server {
 
 impl Server {
     fn new(scope: McpScope) -> Self {
-        let router = Tools::router();
+        let router = Tools::router() + Tools::show_router() + Tools::conversations_router();
         let mut advertised = router.list_all();
         advertised.sort_by_key(|tool| {
             LEADING_TOOLS.iter().position(|name| *name == tool.name).unwrap_or(usize::MAX)

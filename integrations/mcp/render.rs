@@ -2,23 +2,21 @@
 //! gives the rest. Lengths are in UTF-16 units.
 
 use std::cmp::Reverse;
-use std::ops::Range;
 
 use jiff::Timestamp;
 use rmcp::model::{CallToolResult, ContentBlock};
 
 use crate::json::write::quoted;
-use crate::memory::brief::{self, Sheet, without_reminder_tags};
+use crate::memory::brief::{self, Sheet};
 use crate::memory::facts::Fact;
 use crate::memory::index::IndexedTurn;
 use crate::memory::search::Hit;
-use crate::memory::service::{Conversation, Hits};
+use crate::memory::service::Hits;
 use crate::memory::text::{cut, spelled_out, units};
-use crate::memory::turn::Role;
 use crate::memory::{TOOL_ANSWER_OPENING, secrets, time};
 
 /// The room for an answer, without its opening, its warning and its last line.
-const ROOM: usize = 18_500;
+pub(super) const ROOM: usize = 18_500;
 const WARNING_UNITS: usize = 600;
 const REFUSAL_UNITS: usize = 2_000;
 const EXCERPT_UNITS: usize = 400;
@@ -27,16 +25,6 @@ const LISTED_VALUE_UNITS: usize = 600;
 /// A fact that is asked for by its key is given in parts of this size.
 const VALUE_PART_UNITS: usize = 10_000;
 const KEY_OR_SOURCE_UNITS: usize = 2_000;
-/// Tool output is cut to this in a range of turns, so that what was said has room.
-const TOOL_TURN_UNITS: usize = 1_500;
-/// Any other turn is cut to this.
-const TURN_UNITS: usize = ROOM - 1_000;
-/// What a turn's heading and the note of its rest may take.
-const TURN_FRAME_UNITS: usize = 300;
-/// No more turns than this fit into one answer, since each has a heading.
-pub(super) const MOST_TURNS: usize = ROOM / 25;
-/// It begins each line of a turn's text, so that no text can pass for a heading or a note of ours.
-const QUOTE: &str = "| ";
 
 pub(super) fn answer(warnings: &[String], text: &str) -> CallToolResult {
     let warning = match warnings {
@@ -96,60 +84,8 @@ pub(super) fn hits(hits: Hits, with_project: bool) -> String {
 }
 
 /// `text` after its first `count` characters.
-fn skipped(text: &str, count: usize) -> &str {
+pub(super) fn skipped(text: &str, count: usize) -> &str {
     text.char_indices().nth(count).map_or("", |(offset, _)| &text[offset..])
-}
-
-/// The longest start of `text` that takes at most `limit` units once its lines are quoted.
-fn start_to_quote(text: &str, limit: usize) -> &str {
-    let mut used = 0;
-    for (offset, char) in text.char_indices() {
-        used += char.len_utf16() + if char == '\n' { QUOTE.len() } else { 0 };
-        if used > limit {
-            return &text[..offset];
-        }
-    }
-    text
-}
-
-/// `wanted` is the range that was asked for, and `offset` applies to its first turn.
-pub(super) fn conversation(
-    conversation: &Conversation,
-    wanted: &Range<usize>,
-    offset: usize,
-) -> String {
-    let Conversation { session, turns } = conversation;
-    let key = quoted(&session.key);
-    let mut out = format!("Conversation {key} has {} turns, numbered from 0.\n", session.turns);
-    for turn in turns {
-        let number = turn.number;
-        let is_first = number == wanted.start;
-        let skip = if is_first { offset } else { 0 };
-        let text = spelled_out(&without_reminder_tags(&turn.text), &['\n', '\t']);
-        let text = skipped(&text, skip);
-        let limit =
-            if turn.role == Role::Tool && wanted.len() > 1 { TOOL_TURN_UNITS } else { TURN_UNITS };
-        // One unit is kept for the ellipsis.
-        let shown = start_to_quote(text, limit - 1);
-        let quoted_text = format!("{QUOTE}{}", shown.replace('\n', &format!("\n{QUOTE}")));
-
-        if !is_first && units(&out) + units(&quoted_text) + TURN_FRAME_UNITS > ROOM {
-            let rest = format!("{number}-{}", wanted.end.min(session.turns) - 1);
-            out += &format!(
-                "\nTurns {rest} are left out; call `show` with session {key} and turns \"{rest}\"."
-            );
-            break;
-        }
-        out += &format!("\n[{number}] {}, {}\n{quoted_text}", turn.role.name(), minute(turn));
-        if shown.len() < text.len() {
-            let next = skip + shown.chars().count();
-            out += &format!(
-                "…\n(The rest is left out; call `show` with turns \"{number}\" and offset {next}.)"
-            );
-        }
-        out.push('\n');
-    }
-    out
 }
 
 /// The facts from `offset` on, the latest written first.

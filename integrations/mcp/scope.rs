@@ -13,6 +13,7 @@ use crate::memory::agent::Agents;
 use crate::memory::env::Env;
 use crate::memory::facts::Ledger;
 use crate::memory::index::{Warning, Watcher};
+use crate::memory::selection::Selection;
 use crate::memory::{self, Memory};
 
 /// A client gives up on a call after about a minute, so a lock is waited for well under that.
@@ -55,6 +56,16 @@ impl Call<'_> {
     /// The project that conversations are looked for in, or `None` for all.
     pub(super) fn searched_project(&self) -> Option<String> {
         (!self.scope.crosses_projects).then(|| self.scope.project.clone())
+    }
+
+    /// The conversations to look at. `agent` is the tool's argument of that name.
+    pub(super) fn selection(&self, agent: Option<String>) -> Result<Selection, CallError> {
+        let ids: Vec<_> = self.scope.agents.iter().map(|agent| agent.id()).collect();
+        if agent.as_deref().is_some_and(|id| !ids.contains(&id)) {
+            let why = format!("there is no such agent; leave it out, or give {}", ids.join(" or "));
+            return Err(CallError::Argument { name: "agent", why });
+        }
+        Ok(Selection { project: self.searched_project(), agent })
     }
 
     pub(super) fn facts(&self) -> memory::Result<Ledger> {

@@ -10,9 +10,8 @@ use serde::Deserialize;
 use super::render;
 use super::scope::{Call, CallError, McpScope, lock_wait};
 use crate::memory::facts::{Action, Author, Change};
-use crate::memory::service::{DEFAULT_LIMIT, Only, SearchRequest, ShowRequest};
+use crate::memory::service::{DEFAULT_LIMIT, Only, SearchRequest};
 use crate::memory::time::{self, Until, When};
-use crate::memory::turn;
 
 pub(super) const INSTRUCTIONS: &str = "\
 This server is your memory of earlier conversations in this project. Call `search` before you say that you do not know \
@@ -34,16 +33,6 @@ struct SearchArguments {
     since: Option<String>,
     /// Up to and including this day: YYYY-MM-DD
     until: Option<String>,
-}
-
-#[derive(Deserialize, JsonSchema)]
-struct ShowArguments {
-    /// The conversation's id, or the start of it
-    session: String,
-    /// A turn or a range, such as 12 or 10-20; by default from the first
-    turns: Option<String>,
-    /// How many characters of the first turn to skip, to go on with a long one
-    offset: Option<usize>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -118,25 +107,6 @@ impl Tools {
     }
 
     #[tool(
-        description = "Read turns of an earlier conversation in full, such as those around a search hit.",
-        annotations(read_only_hint = true, destructive_hint = false, open_world_hint = false)
-    )]
-    fn show(&self, Parameters(arguments): Parameters<ShowArguments>) -> CallToolResult {
-        self.scope.answer(|call| {
-            let wanted =
-                parsed("turns", arguments.turns, turn::parse_range)?.unwrap_or(0..usize::MAX);
-            let request = ShowRequest {
-                session: arguments.session,
-                project: call.searched_project(),
-                turns: wanted.start
-                    ..wanted.end.min(wanted.start.saturating_add(render::MOST_TURNS)),
-            };
-            let conversation = call.memory.show(&request, call)?;
-            Ok(render::conversation(&conversation, &wanted, arguments.offset.unwrap_or(0)))
-        })
-    }
-
-    #[tool(
         description = "List the facts that hold in this project, or read one, with its source and revision.",
         annotations(read_only_hint = true, destructive_hint = false, open_world_hint = false)
     )]
@@ -203,7 +173,7 @@ fn write(call: &Call<'_>, change: &Change) -> Result<String, CallError> {
 }
 
 /// The optional argument `name`, read by `parse`.
-fn parsed<T>(
+pub(super) fn parsed<T>(
     name: &'static str,
     text: Option<String>,
     parse: fn(&str) -> Result<T, String>,

@@ -10,6 +10,7 @@ use super::completions::CompletionsArgs;
 use super::export::ExportArgs;
 use super::fact::FactArgs;
 use super::forget::ForgetArgs;
+use super::handoff::HandoffArgs;
 use super::ignore::IgnoreArgs;
 use super::import::ImportArgs;
 use super::mcp::McpArgs;
@@ -21,6 +22,7 @@ use super::show::ShowArgs;
 use super::source::JsonOptions;
 use super::status::StatusArgs;
 use super::table_input::TableInputArgs;
+use super::usage::UsageArgs;
 use super::verify::VerifyArgs;
 
 const EXAMPLES: &str = "\
@@ -121,6 +123,10 @@ pub(super) enum Command {
     Show(ShowArgs),
     /// List the conversations of a project, the latest first
     Sessions(SessionsArgs),
+    /// Print one page for whoever carries on from a conversation
+    Handoff(HandoffArgs),
+    /// Add up tokens by day, model, project or agent
+    Usage(UsageArgs),
     /// Record, correct and read facts
     Fact(FactArgs),
     /// Delete a conversation, or all of a project, for good

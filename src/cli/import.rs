@@ -8,6 +8,7 @@ use super::plural::counted;
 use super::scope::open_memory;
 use super::store::lock_wait;
 use crate::files::Context;
+use crate::memory::listing::ListRequest;
 use crate::memory::store::run::StoreOptions;
 use crate::memory::{Memory, SessionBank, status};
 
@@ -74,7 +75,7 @@ pub(super) fn import(memory: &Memory, imports: &[Import<'_>], json: bool) -> Res
         grown += report.grown.len() as u64;
         failure = failure.or(report.failure);
     }
-    let sessions = memory.list_sessions(None, &Progress::of_indexing())?;
+    let sessions = memory.list_sessions(&ListRequest::default(), &Progress::of_indexing())?;
     if let Some(failure) = failure {
         return Err(failure.into());
     }

@@ -21,6 +21,7 @@ mod fact;
 mod folder;
 mod forget;
 mod format_choice;
+mod handoff;
 mod hook;
 mod ignore;
 mod import;
@@ -42,6 +43,7 @@ mod source;
 mod status;
 mod store;
 mod table_input;
+mod usage;
 mod verify;
 
 use std::process::ExitCode;
@@ -129,6 +131,8 @@ fn run_subcommand(command: Command) -> Result {
         Command::Search(args) => search::run(&args),
         Command::Show(args) => show::run(args),
         Command::Sessions(args) => sessions::run(&args),
+        Command::Handoff(args) => handoff::run(args),
+        Command::Usage(args) => usage::run(&args),
         Command::Fact(args) => fact::run(args),
         Command::Forget(args) => forget::run(&args),
         Command::Ignore(args) => ignore::run(&args),

@@ -15,6 +15,7 @@ use crate::memory::env::Env;
 use crate::memory::index::{Entry, IndexedTurn};
 use crate::memory::install::hook_line::shell_word;
 use crate::memory::selection::Selection;
+use crate::memory::time::When;
 use crate::memory::{Memory, PROGRAM, project, time};
 
 #[derive(clap::Args)]
@@ -25,15 +26,19 @@ pub(super) struct ScopeArgs {
     /// All projects, and the conversations whose project is unknown
     #[arg(long)]
     pub(super) all: bool,
-    #[command(flatten)]
-    pub(super) agent: AgentArg,
+    /// Only the conversations of this agent
+    #[arg(long, value_name = "AGENT", value_parser = agent_ids())]
+    pub(super) agent: Option<String>,
 }
 
 #[derive(clap::Args)]
-pub(super) struct AgentArg {
-    /// Only the conversations of this agent
-    #[arg(id = "agent", long, value_name = "AGENT", value_parser = agent_ids())]
-    pub(super) id: Option<String>,
+pub(super) struct PeriodArgs {
+    /// From then on: a date, a time, today, yesterday, or how long ago, such as 7d
+    #[arg(long, value_name = "WHEN", value_parser = When::parse)]
+    pub(super) since: Option<When>,
+    /// Up to and including then
+    #[arg(long, value_name = "WHEN", value_parser = When::parse)]
+    pub(super) until: Option<When>,
 }
 
 fn agent_ids() -> PossibleValuesParser {
@@ -47,7 +52,14 @@ impl ScopeArgs {
     }
 
     pub(super) fn selection(&self, env: &Env) -> Selection {
-        Selection { project: self.resolve(env), agent: self.agent.id.clone() }
+        Selection { project: self.resolve(env), agent: self.agent.clone() }
+    }
+
+    /// The conversations among which an id is looked for. An id names one wherever it is, so the
+    /// current folder does not count.
+    pub(super) fn selection_for_id(&self, env: &Env) -> Selection {
+        let project = self.project.as_deref().map(|folder| project::named(folder, env));
+        Selection { project, agent: self.agent.clone() }
     }
 }
 

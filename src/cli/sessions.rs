@@ -4,19 +4,24 @@ use serde_json::json;
 
 use super::console::{self, Progress, escape_controls};
 use super::error::Result;
-use super::scope::{ScopeArgs, explain_empty, json_time, open_memory};
-use crate::memory::service::ListedSession;
+use super::scope::{PeriodArgs, ScopeArgs, explain_empty, json_time, open_memory};
+use crate::memory::listing::{ListRequest, ListedSession};
 use crate::memory::text::one_line;
 use crate::memory::time;
 
-/// The first prompt is cut so that a line fits a wide terminal.
-const PROMPT_UNITS: usize = 70;
+/// The title is cut so that a line fits a wide terminal.
+const TITLE_UNITS: usize = 80;
 const JSON_PROMPT_UNITS: usize = 300;
 
 #[derive(clap::Args)]
 pub(super) struct SessionsArgs {
     #[command(flatten)]
     scope: ScopeArgs,
+    #[command(flatten)]
+    period: PeriodArgs,
+    /// Only the latest N
+    #[arg(long, value_name = "N")]
+    limit: Option<usize>,
     /// One JSON object per line
     #[arg(long)]
     json: bool,
@@ -24,10 +29,15 @@ pub(super) struct SessionsArgs {
 
 pub(super) fn run(args: &SessionsArgs) -> Result {
     let memory = open_memory()?;
-    let selection = args.scope.selection(&memory.env);
-    let sessions = memory.list_sessions(selection.project.as_deref(), &Progress::of_indexing())?;
-    if sessions.is_empty() {
-        explain_empty(&memory, &selection, "no conversation is stored");
+    let request = ListRequest {
+        selection: args.scope.selection(&memory.env),
+        since: args.period.since,
+        until: args.period.until,
+        limit: args.limit,
+    };
+    let sessions = memory.list_sessions(&request, &Progress::of_indexing())?;
+    if sessions.is_empty() && args.limit != Some(0) {
+        explain_empty(&memory, &request.selection, "no conversation was active at that time");
     }
     let line =
         |listed| if args.json { json_line(listed) } else { text_line(listed, args.scope.all) };
@@ -43,19 +53,26 @@ fn json_line(listed: &ListedSession) -> String {
         "last": json_time(session.last),
         "turns": session.turns,
         "project": session.project,
+        "agent": session.agent,
+        "title": session.title,
+        "branch": session.branch,
+        "scripted": session.is_scripted,
         "first_prompt": first_prompt.as_ref().map(|prompt| one_line(prompt, JSON_PROMPT_UNITS)),
     }))
 }
 
 /// `memory::own_calls` recognises this line.
 fn text_line(listed: &ListedSession, with_project: bool) -> String {
-    let ListedSession { session, first_prompt } = listed;
-    let date = time::day(time::of_millisecond(session.first));
+    let session = &listed.session;
+    let date = time::day(time::of_millisecond(session.last));
     let mut line = format!("{date}  {}  {:>4}  ", session.key, session.turns);
     if with_project {
         line += session.project.as_deref().unwrap_or("(project unknown)");
         line += "  ";
     }
-    line += &one_line(first_prompt.as_deref().unwrap_or_default(), PROMPT_UNITS);
+    if session.is_scripted {
+        line += "(scripted) ";
+    }
+    line += &one_line(&session.title, TITLE_UNITS);
     escape_controls(&line) + "\n"
 }

@@ -49,6 +49,12 @@ pub(crate) trait Agent: Sync {
     /// How many UTF-16 units of context the agent lets through.
     fn context_limit(&self) -> usize;
 
+    /// The words of the command that resumes the conversation `id`, when it is run in the folder
+    /// where that began.
+    fn resume_command(&self, _id: &str) -> Option<Vec<String>> {
+        None
+    }
+
     /// The variable in which the agent tells an MCP server the project's folder, if it has one.
     fn project_variable(&self) -> Option<&'static str> {
         None

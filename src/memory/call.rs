@@ -24,6 +24,9 @@ pub(crate) struct Call {
     /// The line that it gave to a shell.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) command: Option<String>,
+    /// For any other call, the argument that says most, such as a path or a pattern.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) subject: Option<String>,
     /// The command's exit code, if it ran to its end and the agent noted one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) exit: Option<i32>,
@@ -38,4 +41,17 @@ pub(crate) struct Call {
     /// empty result has no turn. It is set by [`super::turn::link_results`].
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) result: Option<usize>,
+}
+
+impl Call {
+    /// The files that it changed or read.
+    pub(crate) fn files(&self) -> impl Iterator<Item = &str> {
+        self.changed.iter().chain(&self.read).map(String::as_str)
+    }
+}
+
+/// `path` from the folder of `project`, if it lies inside.
+pub(crate) fn within_project<'p>(path: &'p str, project: Option<&str>) -> &'p str {
+    let inside = project.and_then(|project| path.strip_prefix(project)?.strip_prefix('/'));
+    inside.filter(|inside| !inside.is_empty()).unwrap_or(path)
 }

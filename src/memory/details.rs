@@ -12,7 +12,6 @@ pub(crate) enum TodoStatus {
 }
 
 impl TodoStatus {
-    #[expect(dead_code)]
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Pending => "pending",
@@ -72,6 +71,8 @@ pub(crate) struct Compaction {
 /// Where a conversation stands. What a rewind abandoned does not count.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Details {
+    /// The folder in which the agent was started, which may lie below the project's or beside it.
+    pub(crate) folder: Option<String>,
     /// The number of the person's last prompt.
     pub(crate) last_prompt: Option<usize>,
     /// The number of the last thing that the model said to the person.
@@ -107,13 +108,13 @@ impl Details {
         Self {
             last_prompt: last_of(Role::User),
             last_answer: last_of(Role::Assistant),
+            folder: None,
             changed,
             todos,
             compactions,
         }
     }
 
-    #[expect(dead_code)]
     pub(crate) fn open_todos(&self) -> impl Iterator<Item = &Todo> {
         self.todos.iter().filter(|todo| todo.status != TodoStatus::Done)
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::index::{Index, Watcher};
+use super::index::{Entry, Index, Watcher};
 use super::selection::Selection;
 use super::{Memory, Result};
 
@@ -36,10 +36,8 @@ impl Memory {
         if entries.is_empty() {
             return Ok(Elsewhere::NothingStored);
         }
-        let is_here =
-            |project: &Option<String>| selection.project.is_none() || *project == selection.project;
-        let (here, others): (Vec<_>, Vec<_>) =
-            entries.into_iter().partition(|entry| is_here(&entry.project));
+        let is_here = |entry: &Entry| selection.has_project(entry.project.as_deref());
+        let (here, others): (Vec<_>, Vec<_>) = entries.into_iter().partition(is_here);
         let is_selection_empty = !here.iter().any(|entry| selection.has_agent(&entry.agent));
         if is_selection_empty && !here.is_empty() {
             return Ok(Elsewhere::OtherAgents);

@@ -106,6 +106,8 @@ pub(crate) struct ToolCall {
     pub(crate) server: Option<String>,
     /// The line that it gives to a shell.
     pub(crate) command: Option<String>,
+    /// The argument that says most, such as a path or a pattern.
+    pub(crate) subject: Option<String>,
     /// Whether the tool is known to be a shell. Others may have an argument that only looks like a command.
     pub(crate) is_shell: bool,
     /// Whether its result is the report of a subagent.

@@ -18,10 +18,12 @@ pub(crate) mod event;
 pub(crate) mod facts;
 pub(crate) mod follow;
 pub(crate) mod forget;
+pub(crate) mod handoff;
 pub(crate) mod hook;
 pub(crate) mod ignore;
 pub(crate) mod index;
 pub(crate) mod install;
+pub(crate) mod listing;
 mod notes;
 mod own_calls;
 #[allow(dead_code)]
@@ -35,6 +37,7 @@ pub(crate) mod selection;
 pub(crate) mod service;
 pub(crate) mod sessions;
 mod shell;
+pub(crate) mod show;
 pub(crate) mod status;
 pub(crate) mod store;
 #[cfg(test)]
@@ -43,6 +46,7 @@ pub(crate) mod text;
 pub(crate) mod time;
 mod title;
 pub(crate) mod turn;
+pub(crate) mod usage;
 mod words;
 
 use std::collections::HashMap;

@@ -10,6 +10,11 @@ pub(crate) struct Selection {
 }
 
 impl Selection {
+    /// `project` is that of a conversation, or `None` if that is unknown.
+    pub(crate) fn has_project(&self, project: Option<&str>) -> bool {
+        self.project.is_none() || self.project.as_deref() == project
+    }
+
     pub(crate) fn has_agent(&self, agent: &str) -> bool {
         self.agent.as_deref().is_none_or(|selected| selected == agent)
     }

@@ -4,14 +4,13 @@
 //! Damage never fails a request that other conversations can answer. The [`Watcher`] is told what
 //! had to be left out, and the caller passes that on.
 
-use std::ops::Range;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
 use super::agent::Agents;
 use super::env::Env;
 use super::facts::{Fact, Ledger};
-use super::index::{Entry, Index, IndexedTurn, Warning, Watcher};
+use super::index::{Index, Warning, Watcher};
 use super::search::{self, Filter, Hit, Query};
 use super::store::run::{StoreOptions, StoreReport};
 use super::time::{self, When};
@@ -70,25 +69,6 @@ pub(crate) struct FactHit {
     pub(crate) score: f32,
 }
 
-pub(crate) struct ShowRequest {
-    /// The conversation's id, or a start of it that no other has.
-    pub(crate) session: String,
-    /// If this is given, only that project's conversations can be named.
-    pub(crate) project: Option<String>,
-    pub(crate) turns: Range<usize>,
-}
-
-pub(crate) struct Conversation {
-    pub(crate) session: Entry,
-    /// Those of its turns that were asked for.
-    pub(crate) turns: Vec<IndexedTurn>,
-}
-
-pub(crate) struct ListedSession {
-    pub(crate) session: Entry,
-    pub(crate) first_prompt: Option<String>,
-}
-
 impl Memory {
     /// The user's memory, ready for requests: its banks are of a known format, and nothing in it
     /// is left half forgotten.
@@ -139,40 +119,6 @@ impl Memory {
         let now = time::now();
         facts.retain(|fact| fact.status(now).has_value());
         facts
-    }
-
-    pub(crate) fn show(
-        &self,
-        request: &ShowRequest,
-        watcher: &dyn Watcher,
-    ) -> Result<Conversation> {
-        Index::query(self, watcher, |index| {
-            let session = index.named(&request.session, request.project.as_deref())?;
-            let mut turns = Vec::new();
-            index.each_turn(session.id, request.turns.clone(), |turn| {
-                turns.push(turn);
-                true
-            })?;
-            Ok(Conversation { session, turns })
-        })
-    }
-
-    /// The conversations of a project, or of all, the latest first. One in which nothing was said,
-    /// such as a file that only holds titles, is not listed.
-    pub(crate) fn list_sessions(
-        &self,
-        project: Option<&str>,
-        watcher: &dyn Watcher,
-    ) -> Result<Vec<ListedSession>> {
-        Index::query(self, watcher, |index| {
-            let mut listed = Vec::new();
-            for session in index.entries(project)?.into_iter().filter(|session| session.has_speech)
-            {
-                let first_prompt = index.first_prompt(session.id)?.map(|turn| turn.text);
-                listed.push(ListedSession { session, first_prompt });
-            }
-            Ok(listed)
-        })
     }
 
     /// The facts of `owner` in a project. With `None`, those that hold everywhere.

@@ -66,7 +66,12 @@ pub(super) fn read(content: Node<'_>, speaker: Speaker) -> Vec<EventBody> {
         let is_expansion = follows_command && !text.is_empty();
         follows_command = text.starts_with("<command-message>");
         if !is_expansion && let Some(body) = read_block(block, speaker) {
+            let objection = match &body {
+                EventBody::ToolResult(result) => tools::objection(result).and_then(said),
+                _ => None,
+            };
             bodies.push(body);
+            bodies.extend(objection.map(|text| EventBody::Text { role: Role::User, text }));
         }
     }
     bodies

@@ -60,6 +60,10 @@ impl Agent for ClaudeCode {
         10_000
     }
 
+    fn resume_command(&self, id: &str) -> Option<Vec<String>> {
+        Some(["claude", "--resume", id].map(String::from).into())
+    }
+
     fn project_variable(&self) -> Option<&'static str> {
         Some("CLAUDE_PROJECT_DIR")
     }

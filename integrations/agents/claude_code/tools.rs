@@ -7,7 +7,7 @@ use crate::memory::event::{TodoChange, ToolCall, ToolResult};
 
 /// How a result begins when its call was not let run, or not to its end.
 const STOPPED: [&str; 10] = [
-    "The user doesn't want to",
+    REFUSED,
     "User rejected",
     INTERRUPTED,
     "Interrupted by user",
@@ -20,10 +20,25 @@ const STOPPED: [&str; 10] = [
 ];
 /// How an error begins when the client gave up on a call because of another.
 const CANCELLED: [&str; 2] = ["Sibling tool call errored", "Cancelled: "];
+const REFUSED: &str = "The user doesn't want to";
 const INTERRUPTED: &str = "[Request interrupted by user";
 /// How the result of a command begins that goes on running.
 const IN_BACKGROUND: [&str; 2] =
     ["Command running in background with ID", "Command was manually backgrounded"];
+/// What comes before the person's own words, when they refuse a call and say why.
+const OBJECTION: &str = "the user said:\n";
+/// The arguments that say most of a call, the best first.
+const SUBJECTS: [&str; 9] = [
+    "file_path",
+    "notebook_path",
+    "pattern",
+    "url",
+    "query",
+    "subject",
+    "skill",
+    "summary",
+    "description",
+];
 /// The tag around an error of the client's own.
 const ERROR_TAG: &str = "<tool_use_error>";
 
@@ -36,6 +51,7 @@ pub(super) fn call(tool: &str, input: Option<Node<'_>>) -> ToolCall {
         tool: tool.into(),
         server: server_and_tool.map(|(server, _tool)| server.into()),
         command: argument("command"),
+        subject: SUBJECTS.into_iter().find_map(argument),
         ..ToolCall::default()
     };
     match tool {
@@ -114,6 +130,14 @@ fn status_of(text: &str, is_error: bool) -> CallStatus {
     } else {
         CallStatus::Failed
     }
+}
+
+/// What the person typed when they refused a call.
+pub(super) fn objection(result: &ToolResult) -> Option<&str> {
+    let is_refusal = result.status == CallStatus::Stopped && result.text.starts_with(REFUSED);
+    let (_, words) = is_refusal.then(|| result.text.split_once(OBJECTION))??;
+    // The client may add a note of its own for the model.
+    words.split("\n\nNote: The user's next message").next()
 }
 
 fn exit_code(text: &str) -> Option<i32> {

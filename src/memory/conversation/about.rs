@@ -9,6 +9,8 @@ use crate::memory::event::{Runner, Title};
 pub(super) struct About {
     /// The latest.
     pub(super) branch: Option<String>,
+    /// The first.
+    pub(super) folder: Option<String>,
     pub(super) runner: Option<Runner>,
     pub(super) titles: Vec<Title>,
     /// The times of the compactions.

@@ -51,6 +51,7 @@ impl Calls {
             call: Call {
                 tool: call.tool,
                 command: call.command.filter(|_| call.is_shell),
+                subject: call.subject.filter(|_| !call.is_shell),
                 read: resolve(call.reads),
                 changed: resolve(call.changes),
                 ..Call::default()

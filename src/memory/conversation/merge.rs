@@ -81,7 +81,10 @@ impl Merger {
             EventBody::Injected(text) => self.queue.disown(&text),
             EventBody::Record { id, parent } => self.tree.add(id, parent, dedup),
             EventBody::WarmUp => self.tree.note_warm_up(dedup),
-            EventBody::Folder(folder) => self.calls.folder = Some(folder.into()),
+            EventBody::Folder(folder) => {
+                self.about.folder.get_or_insert_with(|| folder.clone());
+                self.calls.folder = Some(folder.into());
+            }
             EventBody::Branch(branch) => self.about.branch = Some(branch),
             EventBody::RunBy(runner) => self.about.runner = self.about.runner.max(Some(runner)),
             EventBody::Title(title) => self.about.titles.push(title),
@@ -172,6 +175,7 @@ impl Merger {
         Conversation {
             title: self.about.title(|id| self.tree.has(id)),
             branch: self.about.branch,
+            folder: self.about.folder,
             is_scripted: self.about.runner == Some(Runner::Script),
             todos: self.calls.todos(&turns),
             compacted_at: self.about.compacted_at,

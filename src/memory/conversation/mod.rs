@@ -28,6 +28,8 @@ pub(super) struct Conversation {
     /// What the person or the agent called it.
     pub(super) title: Option<String>,
     pub(super) branch: Option<String>,
+    /// The folder in which the agent was started.
+    pub(super) folder: Option<String>,
     pub(super) is_scripted: bool,
     /// The latest list of things to do.
     pub(super) todos: Vec<Todo>,
@@ -106,7 +108,11 @@ fn fit_to_show(mut turn: Turn) -> Turn {
     clean(&mut turn.text);
     if let Some(call) = &mut turn.call {
         let paths = call.read.iter_mut().chain(&mut call.changed);
-        paths.chain(&mut call.command).chain([&mut call.tool]).for_each(clean);
+        paths
+            .chain(&mut call.command)
+            .chain(&mut call.subject)
+            .chain([&mut call.tool])
+            .for_each(clean);
     }
     turn
 }
@@ -116,7 +122,12 @@ impl Conversation {
         self.turns = self.turns.into_iter().map(fit_to_show).collect();
         let todos = self.todos.iter_mut().map(|todo| &mut todo.text);
         let models = self.responses.iter_mut().map(|response| &mut response.model);
-        todos.chain(models).chain(&mut self.title).chain(&mut self.branch).for_each(clean);
+        todos
+            .chain(models)
+            .chain(&mut self.title)
+            .chain(&mut self.branch)
+            .chain(&mut self.folder)
+            .for_each(clean);
         // A secret that is cut in two would not be recognised, so this comes after the masking.
         self.title = self.title.map(|title| text::one_line(&title, TITLE_UNITS));
         self

@@ -1,7 +1,7 @@
 //! What the index answers.
 
 use std::cmp::Reverse;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use foldhash::HashMap;
 use rusqlite::Row;
@@ -90,7 +90,6 @@ impl Index {
     }
 
     /// The conversations in `selection`, the latest first.
-    #[expect(dead_code)]
     pub(crate) fn selected(&self, selection: &Selection) -> Indexed<Vec<Entry>> {
         let mut entries = self.entries(selection.project.as_deref())?;
         entries.retain(|entry| selection.has_agent(&entry.agent));
@@ -98,13 +97,11 @@ impl Index {
     }
 
     /// Where the conversation with this number stands.
-    #[expect(dead_code)]
     pub(crate) fn details(&self, session: i64) -> Indexed<Details> {
         self.sealed_value("SELECT details FROM details WHERE session = ?1", details_key(&session))
     }
 
     /// The responses in a conversation. A fork has those that it copied too.
-    #[expect(dead_code)]
     pub(crate) fn responses(&self, session: i64) -> Indexed<Vec<Response>> {
         self.sealed_value(
             "SELECT responses FROM details WHERE session = ?1",
@@ -131,9 +128,9 @@ impl Index {
         Ok(self.select("agent = ?1 AND key = ?2", [agent, key])?.pop().map(|entry| entry.id))
     }
 
-    /// The one conversation of `project`, or of any, that a person means by `typed`.
-    pub(crate) fn named(&self, typed: &str, project: Option<&str>) -> Indexed<Entry> {
-        let entries = self.entries(project)?.into_iter();
+    /// The one conversation in `selection` that a person means by `typed`.
+    pub(crate) fn named(&self, typed: &str, selection: &Selection) -> Indexed<Entry> {
+        let entries = self.selected(selection)?.into_iter();
         let by_id: HashMap<_, _> = entries.map(|entry| (entry.session_id(), entry)).collect();
         Ok(by_id[sessions::choose(typed, by_id.keys())?].clone())
     }
@@ -164,6 +161,25 @@ impl Index {
         mut each: impl FnMut(IndexedTurn) -> bool,
     ) -> Indexed<()> {
         turns::each(&self.db, session, numbers, |turn| Ok(each(turn)))
+    }
+
+    /// The turns of a conversation that have these numbers.
+    pub(crate) fn turns(&self, session: i64, numbers: Range<usize>) -> Indexed<Vec<IndexedTurn>> {
+        let mut turns = Vec::new();
+        self.each_turn(session, numbers, |turn| {
+            turns.push(turn);
+            true
+        })?;
+        Ok(turns)
+    }
+
+    /// Whether a conversation has a turn at one of these times.
+    pub(crate) fn was_active(&self, session: i64, times: &RangeInclusive<i64>) -> Indexed<bool> {
+        let mut select = self.db.prepare_cached(
+            "SELECT 1 FROM turns WHERE place >= ?1 AND place < ?2 AND time BETWEEN ?3 AND ?4",
+        )?;
+        let [first, end] = [session, session + 1].map(|session| Place::new(session, 0).0);
+        Ok(select.exists([first, end, *times.start(), *times.end()])?)
     }
 
     /// The first of a conversation's turns that has one of these numbers and `is_wanted`.

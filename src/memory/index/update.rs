@@ -126,7 +126,10 @@ impl Updater<'_> {
             origin,
             entry_key(&entry.id).seal_json(&entry)?
         ])?;
-        let details = Details::of(&turns, conversation.todos, &conversation.compacted_at);
+        let details = Details {
+            folder: conversation.folder,
+            ..Details::of(&turns, conversation.todos, &conversation.compacted_at)
+        };
         self.save_details(entry.id, &details, &conversation.responses)
     }
 

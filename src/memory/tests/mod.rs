@@ -14,7 +14,8 @@ use super::env::Env;
 use super::hook::Hook;
 use super::index::Logger;
 use super::install::{InstallPlan, Installation};
-use super::service::{SearchRequest, ShowRequest};
+use super::service::SearchRequest;
+use super::show::ShowRequest;
 use super::status::{Status, installed_line};
 use super::store::run::{StoreOptions, StoreReport};
 use super::{Error, Memory};
@@ -212,7 +213,13 @@ fn two_agents_may_use_one_id() {
     assert_eq!(user.search("herons").len(), 2);
 
     let show = |session: &str| {
-        let request = ShowRequest { session: session.into(), project: None, turns: 0..9 };
+        let request = ShowRequest {
+            session: session.into(),
+            selection: Default::default(),
+            turns: 0..9,
+            last: None,
+            most: 9,
+        };
         user.memory().show(&request, &Logger).map(|conversation| conversation.turns.len())
     };
     assert!(matches!(show("same"), Err(Error::AmbiguousSession { count: 2, .. })));

@@ -28,10 +28,12 @@ pub(super) fn of_line(line: Node<'_>, time: i64, of_subagent: bool) -> Vec<Event
         bodies.push(EventBody::Record { id, parent: parent(line) });
     }
     let kind = line.text_of("type").unwrap_or_default();
+    if matches!(kind, "user" | "assistant") {
+        bodies.extend(line.lossy_text_of("cwd").map(EventBody::Folder));
+    }
     if kind == "assistant"
         && let Some(message) = line.get("message")
     {
-        bodies.extend(line.lossy_text_of("cwd").map(EventBody::Folder));
         let id = message.text_of("id").or(line.text_of("requestId")).or(line.text_of("uuid"));
         let response = id.and_then(|id| usage::response(message, id, time));
         bodies.extend(response.map(EventBody::Response));
