@@ -14,6 +14,7 @@ use super::handoff::HandoffArgs;
 use super::ignore::IgnoreArgs;
 use super::import::ImportArgs;
 use super::mcp::McpArgs;
+use super::meaning::MeaningArgs;
 use super::rebuild::RebuildArgs;
 use super::requests::RequestsArgs;
 use super::search::SearchArgs;
@@ -135,6 +136,8 @@ pub(super) enum Command {
     Ignore(IgnoreArgs),
     /// Store Claude Code's own transcripts in the memory
     Import(ImportArgs),
+    /// Turn search by meaning on or off, or say how it stands
+    Meaning(MeaningArgs),
     /// Say whether memory is being kept; exit 1 if something needs doing
     Status(StatusArgs),
     /// Print each recorded request of a conversation, whole, as JSON Lines

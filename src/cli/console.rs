@@ -9,7 +9,9 @@ use std::time::{Duration, Instant};
 
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
-use indicatif::{HumanBytes, ProgressBar, ProgressDrawTarget, ProgressState, ProgressStyle};
+use indicatif::{
+    HumanBytes, HumanDuration, ProgressBar, ProgressDrawTarget, ProgressState, ProgressStyle,
+};
 
 use super::advice::Advice;
 use super::error::{Error, Result};
@@ -166,6 +168,21 @@ impl Progress {
     pub(super) fn of_indexing() -> Self {
         Self::new(|state| {
             format!("indexing conversation {} of {}", state.pos(), state.len().unwrap_or(0))
+        })
+    }
+
+    pub(super) fn of_download() -> Self {
+        Self::new(|state| match state.len() {
+            Some(total) => format!("{} of {} fetched", HumanBytes(state.pos()), HumanBytes(total)),
+            None => format!("{} fetched", HumanBytes(state.pos())),
+        })
+    }
+
+    pub(super) fn of_embedding() -> Self {
+        Self::new(|state| {
+            let total = state.len().unwrap_or(0);
+            let left = HumanDuration(state.eta());
+            format!("{} of {total} passages embedded, about {left} to go", state.pos())
         })
     }
 

@@ -7,6 +7,7 @@ use super::choices::AgentReader;
 use super::console::{self, Progress};
 use super::convert;
 use super::error::Result;
+use super::meaning;
 use super::plural::counted;
 use super::store::lock_wait;
 use crate::bank::{self, Bank};
@@ -39,6 +40,7 @@ pub(super) fn store(from: AgentReader, folder: &Path, bank: &Path, keep_files: b
     drop(progress);
     console::report_notices(&report.notices);
     memory.index_after_store(began);
+    meaning::embed_in_background(&memory);
     if let Some(failure) = report.failure {
         return Err(failure.into());
     }

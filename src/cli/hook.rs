@@ -8,6 +8,7 @@ use nix::sys::signal::{SigSet, Signal};
 use super::advice::Advice;
 use super::console;
 use super::error::Result;
+use super::meaning;
 use super::store::lock_wait;
 use crate::integrations::agents::AGENTS;
 use crate::json::Tape;
@@ -83,6 +84,7 @@ fn run_with_input(
         }
         HookMode::Store => {
             let reports = lock_wait(&bank, |wait| hook.store_all(input, wait));
+            meaning::embed_in_background(hook.memory());
             for report in &reports {
                 console::report_notices(&report.notices);
             }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::console::{self, Progress};
 use super::error::Result;
+use super::meaning;
 use super::plural::counted;
 use super::scope::open_memory;
 use super::store::lock_wait;
@@ -76,6 +77,7 @@ pub(super) fn import(memory: &Memory, imports: &[Import<'_>], json: bool) -> Res
         failure = failure.or(report.failure);
     }
     let sessions = memory.list_sessions(&ListRequest::default(), &Progress::of_indexing())?;
+    meaning::embed_after_import(memory);
     if let Some(failure) = failure {
         return Err(failure.into());
     }

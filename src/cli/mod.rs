@@ -29,6 +29,7 @@ mod install;
 mod logging;
 mod man;
 mod mcp;
+mod meaning;
 mod plural;
 mod ranges;
 mod rebuild;
@@ -137,6 +138,7 @@ fn run_subcommand(command: Command) -> Result {
         Command::Forget(args) => forget::run(&args),
         Command::Ignore(args) => ignore::run(&args),
         Command::Import(args) => import::run(&args),
+        Command::Meaning(args) => meaning::run(&args),
         Command::Status(args) => status::run(&args),
         Command::Requests(args) => requests::run(args),
         Command::Mcp(args) => mcp::run(args),

@@ -2,6 +2,7 @@
 
 use super::console;
 use super::error::{Error, Result};
+use super::meaning;
 use super::plural::counted;
 use super::store::lock_wait;
 use crate::integrations::agents::AGENTS;
@@ -57,6 +58,7 @@ fn print_text(status: &Status) -> Result {
     )?;
     let last_stored = status.last_stored.as_ref().and_then(|time| time.parse().ok());
     print_row("last stored", &last_stored.map_or("never".into(), time::minute))?;
+    print_row("meaning", &meaning::summary(&status.meaning))?;
     if status.unread_bytes > 0 {
         print_row("unread", "the recording has new requests, which the next hook stores")?;
     }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 
+use super::meaning::MeaningError;
 use crate::bank;
 use crate::files::FileError;
 use crate::json::write::quoted;
@@ -15,6 +16,8 @@ pub(crate) type Result<T = (), E = Error> = std::result::Result<T, E>;
 pub(crate) enum Error {
     #[error(transparent)]
     Bank(#[from] bank::Error),
+    #[error(transparent)]
+    Meaning(#[from] MeaningError),
     #[error("HOME: it is not set")]
     NoHomeFolder,
     #[error("{}: no conversation has this id", quoted(prefix))]

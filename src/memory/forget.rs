@@ -164,6 +164,7 @@ impl Memory {
                 LockWait::Forever(_) => INDEX_WAIT,
             };
             Index::purge(self, &ids, index_wait)?;
+            self.remove_vectors(&ids)?;
             for id in &ids {
                 SentContext::remove(self, id)?;
             }

@@ -24,6 +24,7 @@ pub(crate) mod ignore;
 pub(crate) mod index;
 pub(crate) mod install;
 pub(crate) mod listing;
+pub(crate) mod meaning;
 mod notes;
 mod own_calls;
 #[allow(dead_code)]

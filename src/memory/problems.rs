@@ -1,6 +1,8 @@
 //! What `status` and the context say of things that need doing. Both have the same reader in the
 //! end, the user, so the wording is here once.
 
+use std::path::PathBuf;
+
 use super::agent::Agent;
 use super::reader::{Backlog, Survey, UnstoredLine};
 use super::store::failures;
@@ -49,6 +51,28 @@ impl Problem {
             "make that folder writable, or delete what is in its way; until then every search \
              reads all conversations, and prompts get no excerpts",
         )
+    }
+
+    pub(super) fn unusable_model(error: &Error) -> Self {
+        Self::new(
+            error,
+            "run `living-memory meaning on` to mend it, after restoring the file if the model's \
+             folder is your own, or run `living-memory meaning off`; until then search goes by \
+             words alone",
+        )
+    }
+
+    pub(super) fn damaged_vectors(files: &[PathBuf]) -> Option<Self> {
+        let (first, others) = files.split_first()?;
+        let mut problem = format!("{}: this file of vectors is damaged", first.display());
+        if !others.is_empty() {
+            problem += &format!(", and so are {} more", others.len());
+        }
+        Some(Self::new(
+            problem,
+            "`living-memory meaning on`, or the next store, makes them again; until then those \
+             passages are found by their words alone",
+        ))
     }
 
     pub(super) fn damaged_lines(backlog: &Backlog) -> Option<Self> {

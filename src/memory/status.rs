@@ -10,6 +10,7 @@ use super::env::{Env, HOME_VARIABLE};
 use super::index::Index;
 use super::install::Installation;
 use super::install::hook_line::HookLine;
+use super::meaning::state::MeaningState;
 use super::problems::{self, Problem};
 use super::reader::UnstoredLine;
 use super::store::failures;
@@ -40,6 +41,7 @@ pub(crate) struct Status {
     pub(crate) waiting: Vec<UnstoredLine>,
     pub(crate) damaged: Vec<UnstoredLine>,
     pub(crate) last_failure: Option<String>,
+    pub(crate) meaning: MeaningState,
     pub(crate) problems: Vec<Problem>,
 }
 
@@ -82,6 +84,7 @@ impl Status {
                 if let Err(error) = status.look_at_memory(&memory) {
                     status.problems.push(Problem::unreadable(&error));
                 }
+                status.look_at_meaning(&memory);
             }
             status.look_at_storing(&memory, &source, line);
         }
@@ -133,6 +136,15 @@ impl Status {
             }
         }
         Ok(())
+    }
+
+    fn look_at_meaning(&mut self, memory: &Memory) {
+        self.meaning = memory.meaning_state();
+        for problem in &self.meaning.problems {
+            if !self.problems.contains(problem) {
+                self.problems.push(problem.clone());
+            }
+        }
     }
 
     fn look_at_storing(&mut self, memory: &Memory, source: &SessionBank, line: &HookLine) {

@@ -12,6 +12,7 @@ mod infer;
 mod install;
 mod lost_lines;
 mod mcp;
+mod meaning;
 mod privacy;
 mod queued;
 #[path = "../common/random.rs"]
@@ -25,4 +26,5 @@ mod search;
 mod secrets;
 mod store;
 mod times;
+mod tiny_model;
 mod transcripts;

@@ -8,6 +8,7 @@ impl Advice for Error {
     fn advice(&self) -> Option<String> {
         let advice = match self {
             Self::Bank(error) => return error.advice(),
+            Self::Meaning(error) => return error.advice(),
             Self::FactRefused { cause, .. } => return cause.advice(),
             Self::NoHomeFolder => "set it to your home folder",
             Self::NoSuchSession { .. } => "`living-memory sessions --all` lists them",

@@ -6,6 +6,7 @@
 mod bank;
 mod files;
 mod input;
+mod meaning;
 mod memory;
 mod tables;
 

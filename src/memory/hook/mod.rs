@@ -83,6 +83,10 @@ impl Hook {
         Self { memory, source, folder: line.folder, keep_files: line.keep_files, began }
     }
 
+    pub(crate) fn memory(&self) -> &Memory {
+        &self.memory
+    }
+
     /// Stores what there is time for, and gives `print` the reply with the context.
     pub(crate) fn answer(
         self,
