@@ -94,14 +94,6 @@ impl Sheet {
         }
     }
 
-    /// Leaves out its last records, until it takes at most `limit` units.
-    pub(crate) fn shrink_to(&mut self, limit: usize) {
-        while units(&self.text()) > limit {
-            self.records.pop();
-            self.left_out += 1;
-        }
-    }
-
     /// The sheet as MTSV. One without records is not shown at all.
     pub(crate) fn text(&self) -> String {
         if self.records.is_empty() {

@@ -65,6 +65,9 @@ use sessions::SessionId;
 /// The name of the command, of the MCP server, and of our folders.
 pub(crate) const PROGRAM: &str = "living-memory";
 
+/// A hook's threads get as much stack as a main thread has, since parsing and rebuilding recurse.
+const STACK_BYTES: usize = 8 << 20;
+
 /// One bank of conversations, with the reader that fills it.
 #[derive(Clone)]
 pub(crate) struct SessionBank {

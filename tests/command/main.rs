@@ -2,6 +2,7 @@
 
 mod claude;
 mod context;
+mod conversations;
 mod convert;
 mod damage;
 mod export;
@@ -13,6 +14,7 @@ mod install;
 mod lost_lines;
 mod mcp;
 mod meaning;
+mod model;
 mod privacy;
 mod queued;
 #[path = "../common/random.rs"]
@@ -24,7 +26,9 @@ mod schemas;
 mod scratch;
 mod search;
 mod secrets;
+mod start;
 mod store;
 mod times;
 mod tiny_model;
 mod transcripts;
+mod writer;

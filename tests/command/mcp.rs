@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::claude::*;
 
-fn serve(claude: &Claude, args: &[&str], messages: &[Value]) -> Vec<Value> {
+pub fn serve(claude: &Claude, args: &[&str], messages: &[Value]) -> Vec<Value> {
     converse(&mut claude.command(&[&["mcp"], args].concat()), messages)
 }
 
@@ -30,11 +30,11 @@ fn converse(server: &mut std::process::Command, messages: &[Value]) -> Vec<Value
         .collect()
 }
 
-fn call(name: &str, arguments: Value) -> Value {
+pub fn call(name: &str, arguments: Value) -> Value {
     json!({"method": "tools/call", "params": {"name": name, "arguments": arguments}})
 }
 
-fn said(answer: &Value) -> &str {
+pub fn said(answer: &Value) -> &str {
     answer["result"]["content"][0]["text"].as_str().unwrap()
 }
 

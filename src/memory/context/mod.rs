@@ -7,11 +7,12 @@ mod prompt;
 pub(super) mod sent;
 mod start;
 
-use super::agent::HookKind;
+use super::agent::{Agent, HookKind};
 use super::brief::{self, Sheet};
+use super::facts::news::Mark;
 use super::own_calls::CONTEXT_OPENING;
 use super::text::units;
-use super::{Result, env, time};
+use super::{Memory, Result, env, time};
 use occasion::Occasion;
 use sent::SentContext;
 
@@ -41,11 +42,16 @@ pub(super) fn full(occasion: &Occasion<'_>) -> Context {
         HookKind::Start | HookKind::AfterCompaction => {
             SentContext::remove_old(occasion.memory);
             sent.facts = None;
-            start::sheets(occasion, unsent_facts(occasion, &mut sent), room(occasion))
+            start::sheets(occasion, &mut sent.facts, room(occasion))
         }
         HookKind::Prompt(prompt) => {
-            let facts =
-                unsent_facts(occasion, &mut sent).inspect_err(|error| log::warn!("{error}"));
+            let facts = unsent_facts(
+                occasion.memory,
+                occasion.source.agent,
+                occasion.project,
+                &mut sent.facts,
+            )
+            .inspect_err(|error| log::warn!("{error}"));
             let mut sheets = Vec::from_iter(facts);
             let free =
                 room(occasion).saturating_sub(brief::units_of(&sheets) + brief::LEFT_OUT_UNITS);
@@ -84,12 +90,17 @@ fn text_of(mut sheets: &[Sheet], room: usize) -> String {
 }
 
 /// The facts that the conversation has not been told. They take at most half of the context.
-fn unsent_facts(occasion: &Occasion<'_>, sent: &mut SentContext) -> Result<Sheet> {
+fn unsent_facts(
+    memory: &Memory,
+    agent: &dyn Agent,
+    project: &str,
+    told: &mut Option<Mark>,
+) -> Result<Sheet> {
     let now = time::now();
     let mut facts = Vec::new();
-    if occasion.memory.home.is_some() {
-        let ledger = occasion.memory.facts(&env::user_name(), Some(occasion.project))?;
-        facts = ledger.news(&mut sent.facts, now)?;
+    if memory.home.is_some() {
+        let ledger = memory.facts(&env::user_name(), Some(project))?;
+        facts = ledger.news(told, now)?;
     }
-    Ok(brief::facts(&facts, now, FACT_VALUE_UNITS, occasion.source.agent.context_limit() / 2))
+    Ok(brief::facts(&facts, now, FACT_VALUE_UNITS, agent.context_limit() / 2))
 }

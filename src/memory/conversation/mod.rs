@@ -163,14 +163,22 @@ impl Session<'_> {
         self.readable_parts().map(|part| part.last_time()).max()
     }
 
-    /// The first thing that the user typed. It reads no further than that.
-    pub(super) fn first_prompt(&self) -> Result<Option<Turn>> {
+    /// Fails if any file of the conversation is damaged.
+    pub(super) fn check(&self) -> Result {
+        for part in &self.parts {
+            part.source.bank.listed(&part.input)?.check()?;
+        }
+        Ok(())
+    }
+
+    /// The conversation up to the first thing that the user typed. It reads no further than that.
+    pub(super) fn opening(&self) -> Result<Option<Conversation>> {
         for part in self.readable_parts() {
             let mut merger = Merger::default();
             part.read(0..u64::MAX, &mut merger, Merger::has_prompt)?;
-            let prompt = merger.finish().turns.into_iter().find(|turn| turn.role == Role::User);
-            if let Some(prompt) = prompt {
-                return Ok(Some(fit_to_show(prompt)));
+            let opening = merger.finish();
+            if opening.turns.iter().any(|turn| turn.role == Role::User) {
+                return Ok(Some(opening.fit_to_show()));
             }
         }
         Ok(None)

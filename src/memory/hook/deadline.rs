@@ -3,10 +3,7 @@
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Instant;
 
-use crate::memory::{Error, Result};
-
-/// As much stack as a main thread has, since parsing and rebuilding recurse.
-const STACK_BYTES: usize = 8 << 20;
+use crate::memory::{Error, Result, STACK_BYTES};
 
 /// Runs `work` on a thread, and returns its result, or `None` if it is not done by `deadline`.
 /// The thread then goes on until the process ends. A bank and the index both survive that.

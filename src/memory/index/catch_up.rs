@@ -72,6 +72,19 @@ impl Index {
         Ok(!provisional.exists([home.to_string_lossy()])?)
     }
 
+    /// The stamp with which it has each conversation, or `None` if it has all that is committed.
+    pub(in crate::memory) fn stamps_if_behind(
+        &self,
+        memory: &Memory,
+    ) -> Indexed<Option<HashMap<SessionId, String>>> {
+        if self.is_current(memory)? {
+            return Ok(None);
+        }
+        Ok(Some(
+            self.indexed_sessions()?.into_iter().map(|(id, indexed)| (id, indexed.stamp)).collect(),
+        ))
+    }
+
     /// Indexes what is new, until `deadline` if there is one.
     pub(super) fn catch_up(
         &mut self,

@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::Index;
-use super::error::Indexed;
+use super::error::{IndexError, Indexed};
 use super::posting::Place;
 use super::sealed::{self, Key};
 use super::turns::{self, IndexedTurn};
@@ -160,7 +160,21 @@ impl Index {
         numbers: Range<usize>,
         mut each: impl FnMut(IndexedTurn) -> bool,
     ) -> Indexed<()> {
-        turns::each(&self.db, session, numbers, |turn| Ok(each(turn)))
+        let mut next = numbers.start;
+        let mut wants_more = true;
+        turns::each(&self.db, session, numbers.clone(), |turn| {
+            next += 1;
+            wants_more = each(turn);
+            Ok(wants_more)
+        })?;
+        // Damage may hide a conversation's last rows, and only its count of turns shows that.
+        if wants_more
+            && next < numbers.end
+            && self.select("id = ?1", [session])?.iter().any(|entry| next < entry.turns)
+        {
+            return Err(IndexError::Unusable("some of its turns are missing".into()));
+        }
+        Ok(())
     }
 
     /// The turns of a conversation that have these numbers.

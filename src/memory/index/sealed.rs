@@ -14,7 +14,7 @@ use zstd::bulk::{Compressor, Decompressor};
 use super::error::{IndexError, Indexed};
 
 /// A value of fewer bytes gains too little from compression to pay for reading it.
-const LEAST_COMPRESSED: usize = 200;
+const LEAST_COMPRESSED: usize = 100;
 const COMPRESSION_LEVEL: i32 = 3;
 const PLAIN: u8 = 0;
 const COMPRESSED: u8 = 1;
