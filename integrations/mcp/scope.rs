@@ -28,6 +28,8 @@ pub(crate) struct McpScope {
     pub(crate) project: String,
     pub(crate) owner: String,
     pub(crate) crosses_projects: bool,
+    /// The agent whose conversations a tool looks at, unless the call names one.
+    pub(crate) agent: Option<String>,
     /// Words an error for a model, with what it can do.
     pub(crate) word_error: fn(&memory::Error) -> String,
     pub(crate) word_warning: fn(&Warning) -> String,
@@ -65,7 +67,10 @@ impl Call<'_> {
             let why = format!("there is no such agent; leave it out, or give {}", ids.join(" or "));
             return Err(CallError::Argument { name: "agent", why });
         }
-        Ok(Selection { project: self.searched_project(), agent })
+        Ok(Selection {
+            project: self.searched_project(),
+            agent: agent.or_else(|| self.scope.agent.clone()),
+        })
     }
 
     pub(super) fn facts(&self) -> memory::Result<Ledger> {

@@ -25,6 +25,7 @@ pub(super) fn run(args: McpArgs) -> Result {
         project: project_of(Some(&folder), &env),
         folder,
         owner: args.owner.unwrap_or_else(env::user_name),
+        agent: args.scope.agent,
         crosses_projects: args.scope.all,
         agents: AGENTS,
         env,

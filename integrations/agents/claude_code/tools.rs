@@ -61,6 +61,10 @@ pub(super) fn call(tool: &str, input: Option<Node<'_>>) -> ToolCall {
         "Edit" | "MultiEdit" | "Write" | "NotebookEdit" => call.changes = path(),
         _ => call.todo = input.and_then(|input| todo_change(tool, input)),
     }
+    if let Some(TodoChange::Replace(todos)) = &call.todo {
+        let next = todos.iter().find(|todo| todo.status != TodoStatus::Done);
+        call.subject = next.map(|todo| todo.text.clone());
+    }
     call
 }
 
