@@ -4,6 +4,7 @@ use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
+use indicatif::HumanCount;
 use nix::sys::signal::SigSet;
 
 use super::advice::Advice;
@@ -86,19 +87,19 @@ fn turn_on(named: Option<&str>, yes: bool, json: bool) -> Result {
 
 fn describe(plan: &Plan) -> Vec<String> {
     let folder = plan.folder.display();
-    let mut lines = vec![match &plan.fetch_from {
-        Some(address) => format!(
-            "This fetches the model {} from {address} into {folder}. Nothing of your memory is sent.",
-            plan.model
-        ),
-        None => format!("This uses the model in {folder}, and fetches nothing."),
-    }];
+    let mut lines = match &plan.fetch_from {
+        Some(address) => vec![
+            format!("This fetches the model {}, and sends nothing of your memory.", plan.model),
+            format!("  from {address}"),
+            format!("  into {folder}"),
+        ],
+        None => vec![format!("This uses the model in {folder}, and fetches nothing.")],
+    };
     if let Some(current) = plan.current.as_ref().filter(|current| **current != plan.model) {
         lines.push(format!("It deletes the vectors that {current} has made."));
     }
     lines.push(
-        "It then embeds what was said, on this computer. That can take minutes; you can interrupt \
-         it, and go on later."
+        "It then embeds what was said, on this computer. You can interrupt that, and go on later."
             .into(),
     );
     lines
@@ -156,8 +157,9 @@ pub(super) fn summary(state: &MeaningState) -> String {
     } else {
         "; the next store or `living-memory meaning on` embeds the rest"
     };
+    let embedded = HumanCount(state.embedded as u64);
     let passages = counted(state.passages as u64, "passage");
-    format!("on, with {model}: {} of {passages} embedded{outlook}", state.embedded)
+    format!("on, with {model}: {embedded} of {passages} embedded{outlook}")
 }
 
 /// Embeds what an import has stored. A failure costs only the meaning, so it is a warning.

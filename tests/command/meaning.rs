@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use crate::claude::*;
 use crate::scratch::{Ran, finish};
 use crate::store::wait_until;
-use crate::tiny_model::{Delivery, Hub, TinyModel};
+use crate::tiny_model::{Delivery, Hub, TinyModel, WIDTH};
 
 const ON: [&str; 4] = ["meaning", "on", "--model=tiny", "--yes"];
 const FETCH: [&str; 4] = ["meaning", "on", "--model=acme/tiny", "--yes"];
@@ -229,6 +229,37 @@ fn the_vectors_of_two_models_are_never_mixed() {
     assert!(vector_files(&claude).keys().all(|path| !first.contains_key(path)));
 }
 
+/// The vector of the only passage, `text`, under a model in a folder of this name.
+fn vector_of(text: &str, model: &TinyModel, folder: &str) -> Vec<u8> {
+    let claude = Claude::new();
+    claude.transcribe("only", "app", &[user(text)]);
+    claude.out(&["import"]);
+    model.write(&claude, folder);
+    claude.out(&["meaning", "on", "--yes", "--model", folder]);
+    let file = vector_files(&claude).into_values().next().unwrap();
+    file[file.len() - WIDTH..].into()
+}
+
+#[test]
+fn a_models_prefix_pooling_and_longest_input_are_respected() {
+    let plain = TinyModel::new(1);
+    let plainly = |text| vector_of(text, &plain, "tiny");
+    let car = plainly("car");
+    let river_car = plainly("river car");
+    assert_ne!(car, river_car);
+
+    let prompts = json!({"prompts": {"query": "cake ", "document": "river "}});
+    let prompted = plain.clone().with("config_sentence_transformers.json", prompts);
+    assert_eq!(vector_of("car", &prompted, "tiny"), river_car);
+    assert_eq!(vector_of("car", &plain, "e5-tiny"), plainly("passage: car"));
+
+    let short = plain.clone().with("sentence_bert_config.json", json!({"max_seq_length": 3}));
+    assert_eq!(vector_of("car river", &short, "tiny"), car);
+
+    let first = json!({"pooling_mode_mean_tokens": false, "pooling_mode_cls_token": true});
+    assert_ne!(vector_of("car", &plain.clone().with("1_Pooling/config.json", first), "tiny"), car);
+}
+
 #[test]
 fn a_damaged_setting_is_told_of_and_written_anew() {
     let claude = turned_on();
@@ -254,6 +285,7 @@ fn a_model_that_cannot_be_run_is_refused_with_the_cause_and_changes_nothing() {
         (config(json!({"hidden_act": "relu"})), "its activation is relu"),
         (config(json!({"num_attention_heads": 0})), "do not fit together"),
         (config(json!({"max_position_embeddings": 1})), "longest input"),
+        (config(json!({"max_position_embeddings": 512})), "fewer positions"),
         (config(json!({"num_hidden_layers": 9})), "no tensor encoder.layer.1."),
         (config(json!({"hidden_size": 64})), "has the shape [32, 32]"),
         (replaced("1_Pooling/config.json", b"{\"pooling_mode\":\"max\"}"), "pools by [\"max\"]"),

@@ -12,16 +12,18 @@ use serde_json::{Map, Value, json};
 
 use crate::scratch::Scratch;
 
-const SYNONYMS: [&[&str]; 6] = [
+const SYNONYMS: [&[&str]; 8] = [
     &["car", "automobile", "vehicle"],
     &["doctor", "physician"],
     &["broke", "failed", "crashed"],
     &["cake", "pastry"],
     &["river", "stream"],
     &["quick", "fast"],
+    &["query"],
+    &["passage"],
 ];
 const SPECIAL_TOKENS: [&str; 3] = ["[UNK]", "[CLS]", "[SEP]"];
-const WIDTH: usize = 32;
+pub const WIDTH: usize = 32;
 const INNER_WIDTH: usize = 16;
 const POSITIONS: usize = 24;
 

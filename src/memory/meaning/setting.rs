@@ -94,7 +94,8 @@ impl Setting {
 
     /// The user's setting, or `None` if search by meaning is off.
     pub(super) fn current(env: &Env) -> Result<Option<Self>> {
-        Self::read(&path(env))
+        let path = path(env);
+        if path.exists() { Self::read(&path) } else { Ok(None) }
     }
 
     pub(super) fn read(path: &Path) -> Result<Option<Self>> {

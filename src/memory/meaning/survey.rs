@@ -103,7 +103,7 @@ impl Survey {
             let mut survey = Self::default();
             let mut listed = HashSet::default();
             for entry in index.entries(None)? {
-                let session = SessionId { agent: entry.agent.clone(), key: entry.key.clone() };
+                let session = entry.session_id();
                 let path = folder.file(model, entry.project.as_deref(), &session);
                 survey.paths.insert(path.clone());
                 let state = state_of(&entry);

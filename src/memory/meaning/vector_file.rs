@@ -13,6 +13,9 @@ use crate::memory::sessions::SessionId;
 
 /// The bytes of a record's key, its digest and its vector's scale.
 const FIXED_BYTES: usize = 4 + 8 + 4;
+/// Vectors are multiplied in blocks of this fixed size, for which the compiler finds code that is
+/// twice as fast.
+const BLOCK: usize = 32;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Header {
@@ -98,13 +101,19 @@ impl<'f> Record<'f> {
     }
 
     pub(super) fn cosine(&self, QueryVector(query): &QueryVector) -> f32 {
-        // The query has length one, which keeps the sum far from overflowing.
-        let mut sum = 0;
-        for (&value, &weight) in self.values.iter().zip(query) {
-            sum += i32::from(value as i8) * i32::from(weight);
-        }
-        sum as f32 * self.scale / QueryVector::SCALE
+        let (value_blocks, last_values) = self.values.as_chunks::<BLOCK>();
+        let (query_blocks, last_of_query) = query.as_chunks::<BLOCK>();
+        let blocks = value_blocks.iter().zip(query_blocks);
+        let sum: i32 = blocks.map(|(values, query)| dot_product(values, query)).sum();
+        (sum + dot_product(last_values, last_of_query)) as f32 * self.scale / QueryVector::SCALE
     }
+}
+
+/// A query has length one, which keeps the sum far from overflowing.
+#[inline]
+fn dot_product(values: &[u8], query: &[i16]) -> i32 {
+    let pairs = values.iter().zip(query);
+    pairs.map(|(&value, &weight)| i32::from(value as i8) * i32::from(weight)).sum()
 }
 
 pub(super) struct VectorFile<'f> {
@@ -149,8 +158,11 @@ pub(super) fn encode(header: &Header, records: &[(PassageId, &Packed)]) -> Vec<u
 mod tests {
     use super::*;
 
+    /// It leaves a part of a block.
+    const DIMENSIONS: u16 = 312;
+
     fn unit_vector(random: &mut fastrand::Rng) -> Vec<f32> {
-        let values: Vec<_> = (0..384).map(|_| random.f32() - 0.4).collect();
+        let values: Vec<_> = (0..DIMENSIONS).map(|_| random.f32() - 0.4).collect();
         let length = values.iter().map(|value| value * value).sum::<f32>().sqrt();
         values.iter().map(|value| value / length).collect()
     }
@@ -161,7 +173,7 @@ mod tests {
             agent: "a".into(),
             key: "k".into(),
             complete_at: None,
-            dimensions: 384,
+            dimensions: DIMENSIONS,
         };
         encode(&header, &[(PassageId::of("text"), &Packed::of(vector))])
     }

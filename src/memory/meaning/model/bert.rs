@@ -100,6 +100,19 @@ impl Bert {
         })
     }
 
+    /// Fails if some text could need an embedding that the model lacks.
+    pub(super) fn check_covers(&self, highest_token: u32, most_tokens: usize) -> Result<()> {
+        if highest_token as usize >= self.words.rows {
+            return Err(self
+                .weights
+                .fault("it has fewer embeddings than the tokenizer has tokens"));
+        }
+        if most_tokens > self.positions.rows {
+            return Err(self.weights.fault("it has fewer positions than its config says"));
+        }
+        Ok(())
+    }
+
     /// Gives each text, which is a list of tokens, a vector of length one.
     pub(super) fn embed(&self, texts: &[Vec<u32>]) -> Result<Vec<Vec<f32>>> {
         let mut spans = Vec::new();
@@ -259,11 +272,16 @@ fn add(sums: &mut [f32], values: &[f32]) {
     }
 }
 
+/// A score so far below the highest counts for nothing. Its exponential could be a subnormal number,
+/// with which some processors are very slow.
+const NEGLIGIBLE_LAG: f32 = 40.0;
+
 fn softmax(scores: &mut [f32]) {
     let highest = scores.iter().copied().fold(f32::MIN, f32::max);
     let mut sum = 0.0;
     for score in scores.iter_mut() {
-        *score = (*score - highest).exp();
+        let lag = highest - *score;
+        *score = if lag > NEGLIGIBLE_LAG { 0.0 } else { (-lag).exp() };
         sum += *score;
     }
     for score in scores {

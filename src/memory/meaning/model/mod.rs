@@ -49,6 +49,7 @@ impl Model {
         let config = Config::read(name, folder)?;
         let bert = Bert::open(&folder.join(WEIGHTS), config.shape)?;
         let tokenizer = TokenizerFile::read(&folder.join(TOKENIZER))?.for_any_text()?;
+        bert.check_covers(tokenizer.highest_token(), config.most_tokens)?;
         Ok(Self { config, tokenizer, bert })
     }
 

@@ -80,6 +80,10 @@ impl Tokenizer {
         })
     }
 
+    pub(super) fn highest_token(&self) -> u32 {
+        self.tokens.values().chain(self.frame.iter().flatten()).copied().max().unwrap_or_default()
+    }
+
     /// The words of `text`, spelled as they are when they are cut into pieces.
     fn words_of(&self, text: &str) -> tokenizers::Result<String> {
         let mut normalized = NormalizedString::from(text);
