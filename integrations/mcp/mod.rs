@@ -10,6 +10,7 @@ mod scope;
 mod show;
 mod tools;
 mod transport;
+mod work;
 
 use rmcp::handler::server::router::tool::ToolRouter;
 use rmcp::handler::server::tool::ToolCallContext;
@@ -40,7 +41,10 @@ struct Server {
 
 impl Server {
     fn new(scope: McpScope) -> Self {
-        let router = Tools::router() + Tools::show_router() + Tools::conversations_router();
+        let router = Tools::router()
+            + Tools::show_router()
+            + Tools::conversations_router()
+            + Tools::work_router();
         let mut advertised = router.list_all();
         advertised.sort_by_key(|tool| {
             LEADING_TOOLS.iter().position(|name| *name == tool.name).unwrap_or(usize::MAX)

@@ -5,12 +5,15 @@ use std::path::PathBuf;
 use clap::{Parser, Subcommand};
 
 use super::bank_requests::BankRequestArgs;
+use super::blame::BlameArgs;
 use super::choices::{AgentChoice, InputKind};
 use super::completions::CompletionsArgs;
 use super::export::ExportArgs;
 use super::fact::FactArgs;
+use super::fix::FixArgs;
 use super::forget::ForgetArgs;
 use super::handoff::HandoffArgs;
+use super::how::HowArgs;
 use super::ignore::IgnoreArgs;
 use super::import::ImportArgs;
 use super::mcp::McpArgs;
@@ -128,6 +131,12 @@ pub(super) enum Command {
     Handoff(HandoffArgs),
     /// Add up tokens by day, model, project or agent
     Usage(UsageArgs),
+    /// List the conversations that changed a file, with what was asked and how it ended
+    Blame(BlameArgs),
+    /// Find where an error was met, and what overcame it
+    Fix(FixArgs),
+    /// List the commands with some words that have succeeded, the most used first
+    How(HowArgs),
     /// Record, correct and read facts
     Fact(FactArgs),
     /// Delete a conversation, or all of a project, for good

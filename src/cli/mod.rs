@@ -9,6 +9,7 @@
 mod advice;
 mod args;
 mod bank_requests;
+mod blame;
 mod choices;
 mod completions;
 mod console;
@@ -18,11 +19,13 @@ mod error;
 mod export;
 mod export_report;
 mod fact;
+mod fix;
 mod folder;
 mod forget;
 mod format_choice;
 mod handoff;
 mod hook;
+mod how;
 mod ignore;
 mod import;
 mod install;
@@ -30,6 +33,7 @@ mod logging;
 mod man;
 mod mcp;
 mod meaning;
+mod paragraph;
 mod plural;
 mod ranges;
 mod rebuild;
@@ -134,6 +138,9 @@ fn run_subcommand(command: Command) -> Result {
         Command::Sessions(args) => sessions::run(&args),
         Command::Handoff(args) => handoff::run(args),
         Command::Usage(args) => usage::run(&args),
+        Command::Blame(args) => blame::run(&args),
+        Command::Fix(args) => fix::run(&args),
+        Command::How(args) => how::run(&args),
         Command::Fact(args) => fact::run(args),
         Command::Forget(args) => forget::run(&args),
         Command::Ignore(args) => ignore::run(&args),

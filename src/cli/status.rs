@@ -64,6 +64,9 @@ fn print_text(status: &Status) -> Result {
     }
     print_unstored("waiting", &status.waiting, "; the next hook tries again")?;
     print_unstored("damaged", &status.damaged, "")?;
+    for suggestion in &status.suggestions {
+        print_row("optional", suggestion)?;
+    }
     for problem in &status.problems {
         print_row("PROBLEM", &problem.problem)?;
         print_row("  to do", &problem.advice)?;

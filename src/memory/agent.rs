@@ -86,9 +86,18 @@ pub(crate) enum HookKind {
     AfterCompaction,
     /// A person has sent this prompt. It is empty if the agent sent one of its own.
     Prompt(String),
+    /// A command for the shell has run and failed. One that was interrupted or refused has not.
+    Failure(FailedCommand),
     /// An answer or the conversation has ended. Nobody waits for the hook.
     End,
     Other,
+}
+
+pub(crate) struct FailedCommand {
+    pub(crate) command: String,
+    /// What the model is given as its result.
+    pub(crate) output: String,
+    pub(crate) exit: i32,
 }
 
 impl HookKind {

@@ -49,6 +49,7 @@ mod title;
 pub(crate) mod turn;
 pub(crate) mod usage;
 mod words;
+pub(crate) mod work;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};

@@ -7,6 +7,8 @@ const SHELLS: [&str; 3] = ["sh", "bash", "zsh"];
 pub(super) struct SimpleCommand {
     pub(super) words: Vec<String>,
     pub(super) is_piped_into: bool,
+    /// It is no command, but what follows a substitution inside a quoted argument.
+    is_rest_of_word: bool,
 }
 
 /// The commands in a shell's line. It need only be right for ordinary lines. `shlex` cannot do
@@ -16,19 +18,31 @@ pub(super) fn simple_commands(line: &str) -> Vec<SimpleCommand> {
     let mut command = SimpleCommand::default();
     let mut word = String::new();
     let mut quote = None;
+    // For each bracket that is open, the quote in which it was opened.
+    let mut outer_quotes = Vec::new();
     let mut previous = ' ';
-    for char in without_here_documents(line).chars().chain(['\n']) {
+    let script = without_here_documents(line);
+    let mut chars = script.chars().chain(['\n']);
+    while let Some(char) = chars.next() {
         let opens_substitution = quote == Some('"') && previous == '$' && char == '(';
         let is_redirection = previous == '>' && char == '&';
         let is_separator = quote.is_none() && " \t\n;&|()`".contains(char) && !is_redirection;
-        if is_separator || opens_substitution {
-            quote = None;
+        if char == '\\' && quote != Some('\'') {
+            // An escaped line break only continues the line.
+            word.extend(chars.next().filter(|escaped| *escaped != '\n'));
+        } else if is_separator || opens_substitution {
+            match char {
+                '(' => outer_quotes.push(quote.take()),
+                ')' => quote = outer_quotes.pop().flatten(),
+                _ => {}
+            }
             if !word.is_empty() {
                 command.words.push(std::mem::take(&mut word));
             }
             if !matches!(char, ' ' | '\t') {
                 commands.push(std::mem::take(&mut command));
                 command.is_piped_into = char == '|' && previous != '|';
+                command.is_rest_of_word = quote.is_some();
             }
         } else if quote.is_none() && matches!(char, '"' | '\'') {
             quote = Some(char);
@@ -42,11 +56,12 @@ pub(super) fn simple_commands(line: &str) -> Vec<SimpleCommand> {
     // A quote that was never closed leaves a last command.
     command.words.push(word);
     commands.push(command);
+    commands.retain(|command| !command.is_rest_of_word);
     commands
 }
 
 /// `script` without the bodies of its here-documents, which are data and not commands.
-fn without_here_documents(script: &str) -> String {
+pub(super) fn without_here_documents(script: &str) -> String {
     let mut kept = Vec::new();
     let mut lines = script.lines();
     while let Some(line) = lines.next() {

@@ -43,6 +43,8 @@ pub(crate) struct Status {
     pub(crate) last_failure: Option<String>,
     pub(crate) meaning: MeaningState,
     pub(crate) problems: Vec<Problem>,
+    /// What could be done, though nothing needs it.
+    pub(crate) suggestions: Vec<String>,
 }
 
 fn text(path: &Path) -> String {
@@ -57,6 +59,7 @@ impl Status {
             match Installation::open(env, agent) {
                 Ok(installation) => {
                     status.problems.extend(installation.problems());
+                    status.suggestions.extend(installation.suggestion());
                     installed.extend(installation.line.map(|line| (agent, line)));
                 }
                 Err(error) => {

@@ -63,7 +63,7 @@ fn installing_over_hooks_with_args_leaves_one_set_that_a_shell_runs() {
     write_settings_with_args(&claude);
     claude.out(&INSTALL);
     let settings = claude.read(SETTINGS);
-    assert_eq!(settings.matches(FROM).count(), 4);
+    assert_eq!(settings.matches(FROM).count(), 5);
     assert_lacks(&settings, "\"args\"");
 }
 

@@ -68,7 +68,7 @@ fn installing_twice_and_uninstalling_leaves_every_byte() {
         let once = claude.read(SETTINGS);
         claude.out(&INSTALL);
 assert_eq!(claude.read(SETTINGS), once.clone());
-assert_eq!(once.matches(FROM).count(), 4);
+assert_eq!(once.matches(FROM).count(), 5);
         assert_eq!(parsed(&claude, SETTINGS)["permissions"]["allow"].as_array().unwrap().len(), 9);
         claude.out(&UNINSTALL);
 assert_eq!(claude.read(SETTINGS), before);
@@ -110,7 +110,7 @@ fn the_references_install_keeps_its_bank_and_its_files() {
         let settings = claude.read(SETTINGS);
         assert_eq!(
             [FROM, &output, "--keep-files"].map(|words| settings.matches(words).count()),
-            [4; 3]
+            [5; 3]
         );
     }
     assert_eq!(claude.json(&["status"])[0]["home"], json!(claude.path("old")));

@@ -31,4 +31,5 @@ mod store;
 mod times;
 mod tiny_model;
 mod transcripts;
+mod work;
 mod writer;

@@ -58,7 +58,10 @@ fn it_answers_the_probe_and_ends_with_its_input() {
     let listed = serve(&claude, &[], &[json!({"method": "tools/list"})]);
     assert_eq!(
         column(listed[0]["result"]["tools"].as_array().unwrap(), "name"),
-        ["search", "show", "facts", "handoff", "remember", "retire", "sessions", "usage"]
+        [
+            "search", "show", "facts", "blame", "fix", "handoff", "how", "remember", "retire",
+            "sessions", "usage"
+        ]
     );
     let search = &listed[0]["result"]["tools"][0];
     assert_eq!(search["inputSchema"]["required"], json!(["query"]));

@@ -1,15 +1,19 @@
-//! What the client tells a hook, on standard input and in other ways.
+//! What the client tells a hook, on standard input and in other ways, and how a hook replies.
 
 use std::ffi::OsString;
 use std::path::Path;
 
+use serde_json::json;
 use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
 
-use super::blocks;
+use super::{blocks, tools};
 use crate::json::Node;
-use crate::memory::agent::{HookEvent, HookKind};
+use crate::memory::agent::{FailedCommand, HookEvent, HookKind};
 use crate::memory::env::Env;
 
+/// The event after a call that failed, and the tool for which an install asks for it.
+pub(super) const FAILURE_EVENT: &str = "PostToolUseFailure";
+pub(super) const SHELL_TOOL: &str = "Bash";
 /// With this flag or this variable, the client saves no transcript. It still records raw requests.
 const UNSAVED_FLAG: &str = "--no-session-persistence";
 const UNSAVED_VARIABLE: &str = "CLAUDE_CODE_SKIP_PROMPT_HISTORY";
@@ -27,6 +31,7 @@ pub(super) fn event(input: Node<'_>, env: &Env) -> Option<HookEvent> {
         "UserPromptSubmit" => HookKind::Prompt(
             member("prompt").filter(|prompt| blocks::is_typed(prompt)).unwrap_or_default(),
         ),
+        FAILURE_EVENT => failed_command(input).map_or(HookKind::Other, HookKind::Failure),
         "Stop" | "SessionEnd" => HookKind::End,
         _ => HookKind::Other,
     };
@@ -38,6 +43,31 @@ pub(super) fn event(input: Node<'_>, env: &Env) -> Option<HookEvent> {
         folder: member("cwd").filter(|folder| !folder.is_empty()).unwrap_or(".".into()).into(),
         is_unsaved,
     })
+}
+
+/// Only a command that ran to its end has an exit code.
+fn failed_command(input: Node<'_>) -> Option<FailedCommand> {
+    let was_interrupted = input.get("is_interrupt").and_then(Node::as_bool) == Some(true);
+    if was_interrupted || input.text_of("tool_name") != Some(SHELL_TOOL) {
+        return None;
+    }
+    let output = input.lossy_text_of("error")?;
+    let exit = tools::result(output.clone(), true).exit?;
+    Some(FailedCommand {
+        command: input.get("tool_input")?.lossy_text_of("command")?,
+        output,
+        exit,
+    })
+}
+
+/// What a hook prints to give the model `context`. At a start or a prompt, plain text reaches the
+/// model as it is. After a call, only this form of JSON does.
+pub(super) fn reply(event: &HookEvent, context: &str) -> String {
+    if context.is_empty() || !matches!(event.kind, HookKind::Failure(_)) {
+        return context.into();
+    }
+    let output = json!({"hookEventName": FAILURE_EVENT, "additionalContext": context});
+    json!({"hookSpecificOutput": output}).to_string() + "\n"
 }
 
 /// The command line of the client that runs this hook, which is the only place where its flags

@@ -50,9 +50,8 @@ impl Agent for ClaudeCode {
         hooks::event(input, env)
     }
 
-    /// Whatever a hook prints reaches the model as it is.
-    fn reply(&self, _event: &HookEvent, context: &str) -> String {
-        context.into()
+    fn reply(&self, event: &HookEvent, context: &str) -> String {
+        hooks::reply(event, context)
     }
 
     /// The client replaces a longer text with the path of a file.

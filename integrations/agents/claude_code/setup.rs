@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::folders;
+use super::hooks::{FAILURE_EVENT, SHELL_TOOL};
 use super::recording::RawApiBodies;
 use crate::memory::PROGRAM;
 use crate::memory::env::{Env, HOME_VARIABLE};
@@ -27,6 +28,7 @@ pub(super) fn edits(agent: &str, env: &Env, line: &HookLine) -> Vec<Edit> {
         name,
         purpose,
         is_wanted: true,
+        is_essential: true,
     };
 
     let recording =
@@ -47,20 +49,26 @@ pub(super) fn edits(agent: &str, env: &Env, line: &HookLine) -> Vec<Edit> {
     let hooks = hooks(agent, line);
     let events = hooks.each_ref().map(|(event, _)| *event).join(", ");
     for (event, hook) in hooks {
-        edits.push(in_settings(
+        let mut group = json!({"hooks": [hook]});
+        if event == FAILURE_EVENT {
+            group["matcher"] = SHELL_TOOL.into();
+        }
+        let edit = in_settings(
             format!("/hooks/{event}"),
-            Change::Hook(json!({"hooks": [hook]})),
+            Change::Hook(group),
             format!("the {event} hook"),
             format!("add hooks that run {} at {events}", line.program.display()),
-        ));
+        );
+        edits.push(Edit { is_essential: event != FAILURE_EVENT, ..edit });
     }
     for tool in READING_TOOLS {
-        edits.push(in_settings(
+        let edit = in_settings(
             "/permissions/allow".into(),
             Change::Element(json!(format!("mcp__{PROGRAM}__{tool}"))),
-            format!("the permission for {tool}"),
+            "permissions for the tools that read the memory".into(),
             format!("allow the tools that read the memory: {}", READING_TOOLS.join(", ")),
-        ));
+        );
+        edits.push(Edit { is_essential: false, ..edit });
     }
     let switch = "disableAllHooks";
     edits.push(in_settings(
@@ -75,7 +83,7 @@ pub(super) fn edits(agent: &str, env: &Env, line: &HookLine) -> Vec<Edit> {
 
 /// Each event with its hook. The arguments are in `command`, for a shell to split, because clients
 /// before 2.1.139 ignore a hook's `args`.
-fn hooks(agent: &str, line: &HookLine) -> [(&'static str, Value); 4] {
+fn hooks(agent: &str, line: &HookLine) -> [(&'static str, Value); 5] {
     let storing = line.storing_command(agent);
     let context = line.context_command(agent);
     [
@@ -87,6 +95,7 @@ fn hooks(agent: &str, line: &HookLine) -> [(&'static str, Value); 4] {
         ),
         ("SessionStart", json!({"type": "command", "command": context})),
         ("UserPromptSubmit", json!({"type": "command", "command": context})),
+        (FAILURE_EVENT, json!({"type": "command", "command": context})),
     ]
 }
 
@@ -104,6 +113,7 @@ fn server_edits(env: &Env, line: &HookLine) -> Vec<Edit> {
         name: format!("the MCP server {PROGRAM}, so the model has no tools"),
         purpose: format!("register the MCP server {PROGRAM}"),
         is_wanted,
+        is_essential: true,
     };
     let legacy = folders::legacy_state_file(env);
     if legacy.exists() {

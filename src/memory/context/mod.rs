@@ -2,6 +2,7 @@
 //!
 //! All lengths here are in UTF-16 units, which is how agents count.
 
+mod failure;
 pub(super) mod occasion;
 mod prompt;
 pub(super) mod sent;
@@ -58,6 +59,9 @@ pub(super) fn full(occasion: &Occasion<'_>) -> Context {
             sheets.extend(prompt::related(occasion, prompt, &mut sent, free));
             sheets.push(brief::left_out(&sheets));
             sheets
+        }
+        HookKind::Failure(failed) => {
+            Vec::from_iter(failure::overcome_before(occasion, failed, &mut sent))
         }
         HookKind::End | HookKind::Other => Vec::new(),
     };

@@ -23,6 +23,9 @@ pub(in crate::memory) struct SentContext {
     pub(super) facts: Option<Mark>,
     /// The hash of each turn of which it was given an excerpt.
     pub(super) turns: Vec<u64>,
+    /// The signatures of the errors, and the hashes of the remedies, of which it was told.
+    #[serde(default)]
+    pub(super) errors: Vec<u64>,
 }
 
 fn path_of(memory: &Memory, session: &SessionId) -> PathBuf {

@@ -1,7 +1,8 @@
 //! What an agent's hooks run.
 //!
-//! At the start of a conversation and at a prompt, a person waits. [`Hook::answer`] therefore works
-//! against the clock, and leaves the rest for later. After an answer nobody waits, and
+//! At the start of a conversation, at a prompt and at a failed command, a person waits.
+//! [`Hook::answer`] therefore works against the clock, and leaves the rest for later.
+//! After an answer nobody waits, and
 //! [`Hook::store_all`] takes as long as it needs.
 
 mod deadline;
@@ -105,7 +106,10 @@ impl Hook {
         let mut failure = None;
         let mut context = Context::default();
         if admitted.exclusion != Some(Exclusion::Off) {
-            failure = hook.store_in_time(Some(admitted.clone()));
+            // In the middle of the model's work nothing is stored, since that would hold it up.
+            if !matches!(admitted.event.kind, HookKind::Failure(_) | HookKind::Other) {
+                failure = hook.store_in_time(Some(admitted.clone()));
+            }
             context = hook.context_in_time(&admitted, failure.as_ref())?;
         }
         log::info!(

@@ -32,6 +32,10 @@ const TABLES: &str = "
         place INTEGER PRIMARY KEY, role INTEGER NOT NULL, time INTEGER NOT NULL,
         flags INTEGER NOT NULL, answers INTEGER, hash INTEGER NOT NULL, mark INTEGER, body BLOB NOT NULL);
     CREATE INDEX turns_by_hash ON turns (hash);
+    CREATE TABLE calls (
+        place INTEGER, kind INTEGER, key INTEGER, time INTEGER NOT NULL, PRIMARY KEY (place, kind, key))
+        WITHOUT ROWID;
+    CREATE INDEX calls_by_error ON calls (key, time) WHERE kind = 0;
     CREATE VIRTUAL TABLE tokens USING fts5 (text, content = '', detail = none, columnsize = 0, tokenize = 'ascii');
     INSERT INTO tokens (tokens, rank) VALUES ('hashsize', 8000000);";
 

@@ -4,9 +4,11 @@
 //! that it lacks, `update` writes that, and `read` answers from it. FTS5 holds which turns have a
 //! token, under a row id that is a [`Posting`].
 
+mod calls;
 mod catch_up;
 mod error;
 mod file;
+mod nearby;
 mod posting;
 mod read;
 mod sealed;
@@ -23,6 +25,7 @@ use rusqlite::Connection;
 use super::sessions::SessionId;
 use super::{Error, Memory, Result};
 use crate::bank;
+pub(crate) use calls::{CallKind, CallRow, key_of};
 use error::IndexError;
 pub(crate) use error::Indexed;
 pub(crate) use posting::{Place, Posting};

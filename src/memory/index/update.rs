@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
 
-use super::Index;
 use super::error::{IndexError, Indexed};
 use super::posting::Place;
 use super::read::{Entry, details_key, entry_key, responses_key};
 use super::tokens::TurnTokens;
 use super::turns::{self, mark};
+use super::{Index, calls};
 use crate::memory::conversation::Conversation;
 use crate::memory::details::{Details, Response};
 use crate::memory::sessions::SessionId;
@@ -98,6 +98,7 @@ impl Updater<'_> {
             let tokens = TurnTokens { project, place, role: turn.role, text: &turn.text };
             row.words += tokens.add(self.db, self.tokenizer)?.min(MOST_WORDS_COUNTED) as i64;
         }
+        calls::add(self.db, row.id, project, &turns)?;
         let entry = Entry {
             id: row.id,
             agent: session.agent.clone(),
@@ -250,6 +251,7 @@ impl Updater<'_> {
             tokens.remove(db, self.tokenizer).map(|()| true)
         })?;
         let places = [Place::new(session, 0).0, Place::new(session + 1, 0).0];
+        calls::remove(db, session)?;
         db.execute("DELETE FROM turns WHERE place >= ?1 AND place < ?2", places)?;
         Ok(())
     }

@@ -16,6 +16,9 @@ pub(crate) struct Edit {
     pub(crate) purpose: String,
     /// An edit that is not wanted is never made, but it is undone if an earlier install made it.
     pub(crate) is_wanted: bool,
+    /// Whether its lack is a problem. The memory works without the other edits, which an earlier
+    /// release may not have made, so `status` only mentions them.
+    pub(crate) is_essential: bool,
 }
 
 pub(crate) enum Change {
@@ -27,8 +30,7 @@ pub(crate) enum Change {
     /// Sets a member that the user may have set too. The earlier value is put back at uninstall,
     /// unless the user has changed ours meanwhile.
     Setting(Value),
-    /// Adds this element to the list at the pointer, unless it is there. The memory works without
-    /// it, so `status` does not look for it.
+    /// Adds this element to the list at the pointer, unless it is there.
     Element(Value),
     /// Changes nothing. If the user has this value at the pointer, the hooks cannot work, and
     /// `status` says so.

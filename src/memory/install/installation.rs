@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use serde_json::Value;
+
 use super::edit::{Change, Edit};
 use super::hook_line::{FoundHook, HookLine, find_hooks};
 use super::record::Record;
@@ -69,7 +71,7 @@ impl Installation {
     }
 
     /// The value that `edit` would replace, if the user has set one.
-    pub(crate) fn value_replaced_by(&self, edit: &Edit) -> Option<&serde_json::Value> {
+    pub(crate) fn value_replaced_by(&self, edit: &Edit) -> Option<&Value> {
         let Change::Setting(value) = &edit.change else { return None };
         self.file_of(edit)?.document.at(&edit.pointer).filter(|found| *found != value)
     }
@@ -103,7 +105,9 @@ impl Installation {
                 Change::Member(_) => found.is_none(),
                 Change::Setting(value) => found != Some(value),
                 Change::Obstacle(value) => found == Some(value),
-                Change::Element(_) => false,
+                Change::Element(element) => {
+                    !found.and_then(Value::as_array).is_some_and(|list| list.contains(element))
+                }
             }
         });
         edits
@@ -112,7 +116,8 @@ impl Installation {
     /// Whether the hooks are the Python package's, which keeps no record and has fewer of them.
     pub(super) fn is_of_python_package(&self) -> bool {
         let Some(line) = self.line.as_ref().filter(|_| self.record.is_none()) else { return false };
-        self.missing_edits(line).iter().any(|edit| matches!(edit.change, Change::Hook(_)))
+        let missing = self.missing_edits(line);
+        missing.iter().any(|edit| edit.is_essential && matches!(edit.change, Change::Hook(_)))
     }
 
     /// Whether raw files are kept because the Python package's install kept them.
@@ -189,9 +194,8 @@ impl Installation {
         Problem::new(problem, install_command(agent, ""))
     }
 
-    /// What keeps the install from working. There is nothing to say where there is none.
-    pub(in crate::memory) fn problems(&self) -> Vec<Problem> {
-        let Some(line) = &self.line else { return Vec::new() };
+    /// The advice to install again, with the options that gave `line`.
+    fn install_again(&self, line: &HookLine) -> String {
         let options = if line.reader.name() != self.agent.default_reader().name() {
             format!(" --from={}", line.reader.name())
         } else if line.keep_files {
@@ -199,10 +203,26 @@ impl Installation {
         } else {
             String::new()
         };
-        let install_again = install_command(self.agent, &options);
+        install_command(self.agent, &options)
+    }
 
+    /// What installing again would add, though the install works without it.
+    pub(in crate::memory) fn suggestion(&self) -> Option<String> {
+        let line = self.line.as_ref()?;
+        let missing = self.missing_edits(line).into_iter().filter(|edit| !edit.is_essential);
+        let mut names: Vec<_> = missing.map(|edit| edit.name).collect();
+        names.dedup();
+        let advice = self.install_again(line);
+        (!names.is_empty())
+            .then(|| format!("installing again adds {}; {advice}", names.join(" and ")))
+    }
+
+    /// What keeps the install from working. There is nothing to say where there is none.
+    pub(in crate::memory) fn problems(&self) -> Vec<Problem> {
+        let Some(line) = &self.line else { return Vec::new() };
+        let install_again = self.install_again(line);
         let mut problems = Vec::new();
-        for edit in self.missing_edits(line) {
+        for edit in self.missing_edits(line).into_iter().filter(|edit| edit.is_essential) {
             let file = edit.file.display();
             problems.push(match edit.change {
                 Change::Obstacle(_) => Problem::new(

@@ -43,6 +43,7 @@ impl Agent for Parrot {
             name: format!("the hook on {event}"),
             purpose: "add hooks".into(),
             is_wanted: true,
+            is_essential: true,
         };
         vec![
             hook("open", line.context_command(self.id())),

@@ -1,0 +1,46 @@
+//! Finding what was said around a turn, without reading the tool output in between.
+
+use std::ops::Range;
+
+use rusqlite::{OptionalExtension, params};
+
+use super::Index;
+use super::error::Indexed;
+use super::posting::Place;
+use super::turns::IndexedTurn;
+use crate::memory::turn::Role;
+
+impl Index {
+    /// The last `count` turns of `role` that have these numbers, the latest first. What a subagent
+    /// said, and what was abandoned, is passed over.
+    pub(crate) fn last_said(
+        &self,
+        session: i64,
+        role: Role,
+        numbers: Range<usize>,
+        count: usize,
+    ) -> Indexed<Vec<IndexedTurn>> {
+        let mut select = self.db.prepare_cached(
+            "SELECT place FROM turns WHERE place >= ?1 AND place < ?2 AND role = ?3 AND flags = 0
+             ORDER BY place DESC LIMIT ?4",
+        )?;
+        let [start, end] = [numbers.start, numbers.end].map(|number| Place::new(session, number).0);
+        let mut rows = select.query(params![start, end, role as u8, count as i64])?;
+        let mut turns = Vec::new();
+        while let Some(row) = rows.next()? {
+            turns.extend(self.turn(Place(row.get(0)?))?.filter(|turn| turn.role == role));
+        }
+        Ok(turns)
+    }
+
+    /// The number of the person's first prompt from the turn `start` on.
+    pub(crate) fn next_prompt(&self, session: i64, start: usize) -> Indexed<Option<usize>> {
+        let mut select = self.db.prepare_cached(
+            "SELECT place FROM turns WHERE place >= ?1 AND place < ?2 AND role = ?3 AND flags = 0
+             ORDER BY place LIMIT 1",
+        )?;
+        let bounds =
+            params![Place::new(session, start).0, Place::new(session + 1, 0).0, Role::User as u8];
+        Ok(select.query_row(bounds, |row| Ok(Place(row.get(0)?).turn())).optional()?)
+    }
+}
