@@ -32,6 +32,11 @@ PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8DwHwAFBQIAX
 FIRST_WITH_INDEX = (2, 1, 274)
 BILLING, QUEUE = "Which database for billing?", "And the queue?"
 DECIDED = "We decided on PostgreSQL for billing."
+MEND, ERROR = "Make the ledger check pass.", "Error: the ledger has no currency"
+CAUSE = "The ledger check failed because no currency is set in its configuration file."
+CHECK = use("Bash", command="sh check.sh", description="Run the check")
+# The sheet that the hook gives at a failed command, as it is in JSON.
+OVERCOME = "\\fovercome before"
 # Each inner list is one run of the client; later runs resume the first one's session.
 SCENARIOS = [
     [[BILLING, QUEUE, "Thanks, naïve café 日本語 🦀."]],
@@ -256,10 +261,74 @@ def default_install(user: User) -> Checks:
         yield "status tells of the raw files", len(problems) == 1 and "no index" in problems[0]
 
 
+def overcome_error(user: User, project: Path) -> str:
+    """Have a conversation in which a command fails, and then passes. Return its id."""
+    project.mkdir(parents=True)
+    (project / "check.sh").write_text(f"test -e ledger.conf || {{ echo '{ERROR}'; exit 3; }}\n")
+    mend = use("Write", file_path=str(project / "ledger.conf"), content="currency = EUR\n")
+    user.mock.replies = {MEND: [[CHECK], [text(CAUSE), mend], [CHECK], [text("It passes now.")]]}
+    session = user.converse(project, [MEND])
+    (project / "ledger.conf").unlink()
+    return session
+
+
+def three_hooks(user: User) -> Checks:
+    project = user.home / "app"
+    first = overcome_error(user, project)
+    yield "an error that is new gets no context", OVERCOME not in user.last_request()
+    user.converse(project, ["Hello."])
+    yield "the start's context reaches the model", MEND in user.last_request()
+    yield "and lacks the cause", CAUSE not in user.last_request()
+    user.converse(project, ["Why did the ledger check fail last time, with no currency?"])
+    yield "the prompt's context reaches the model", CAUSE in user.last_request()
+
+    user.mock.replies = {"Go on.": [[CHECK], [CHECK], [text("Seen.")]]}
+    session = user.converse(project, ["Go on."])
+    told = user.last_request().split(OVERCOME)[1:]
+    yield "the failed command's context reaches the model, once", len(told) == 1
+    yield "and says what was changed", "then changed\\tledger.conf" in "".join(told)
+    turns = [turn["text"] for turn in user.lines("show", "--json", session)]
+    yield "it becomes no turn", len(turns) == 6 and "ledger.conf" not in "".join(turns)
+    found = user.lines("fix", "--all", "--json", ERROR)
+    yield "fix gives the first conversation first", found[0]["session"] == first
+
+    user.variables = {"LIVING_MEMORY": "off"}
+    user.mock.replies = {"Go on.": [[CHECK], [text("Seen.")]]}
+    user.converse(project, ["Go on."])
+    request = user.last_request()
+    yield "with the memory off there is none", ERROR in request and OVERCOME not in request
+
+
+def reading_tools(user: User) -> Checks:
+    """The client is given no permission for them but the install's."""
+    project = user.home / "app"
+    first = overcome_error(user, project)
+    calls: list[tuple[str, Json, str]] = [
+        ("sessions", {"since": "7d"}, first),
+        ("blame", {"path": "ledger.conf", "reads": True}, "It passes now."),
+        ("fix", {"error": ERROR}, CAUSE),
+        ("how", {"words": "check"}, "sh check.sh"),
+        ("handoff", {"session": first}, "ledger.conf"),
+        ("usage", {"by": "model"}, "output"),
+    ]
+    uses = [[use(f"mcp__living-memory__{name}", **arguments)] for name, arguments, _ in calls]
+    user.mock.replies = {"Ask.": [*uses, [text("Asked.")]]}
+    user.converse(project, ["Ask."])
+    results = [
+        block
+        for message in json.loads(user.last_request())
+        for block in message["content"]
+        if isinstance(block, dict) and block["type"] == "tool_result"
+    ]
+    for (name, _, words), result in zip(calls, results, strict=True):
+        yield f"{name} answers", not result.get("is_error") and words in str(result["content"])
+
+
 def hooks_with_args(user: User) -> Checks:
     """The hooks as release 0.2.0 installed them."""
     path = user.home / ".claude/settings.json"
     settings = json.loads(path.read_text())
+    del settings["hooks"]["PostToolUseFailure"]
     for groups in settings["hooks"].values():
         hook = groups[0]["hooks"][0]
         hook["command"], *arguments = shlex.split(hook["command"])
@@ -335,7 +404,8 @@ def main() -> int:
         homes = Path(args.keep or scratch).resolve()
         version = version_of(User(claude, binary, homes / "version"))
         print("Claude Code", ".".join(map(str, version)))
-        for_all = (default_install, hooks_with_args, legacy_state, privacy, transcripts)
+        for_all = [default_install, three_hooks, reading_tools]
+        for_all += [hooks_with_args, legacy_state, privacy, transcripts]
         parts: list[tuple[Callable[[User], Checks], bool]] = [(part, False) for part in for_all]
         if version >= FIRST_WITH_INDEX:
             parts += [(recording, False), (recording, True), (context, False), (facts, False)]
