@@ -86,8 +86,8 @@ pub(crate) enum HookKind {
     AfterCompaction,
     /// A person has sent this prompt. It is empty if the agent sent one of its own.
     Prompt(String),
-    /// A command for the shell has run and failed. One that was interrupted or refused has not.
-    Failure(FailedCommand),
+    /// A call has failed. It is `None` unless that was a command which ran to its end.
+    Failure(Option<FailedCommand>),
     /// An answer or the conversation has ended. Nobody waits for the hook.
     End,
     Other,

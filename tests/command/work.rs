@@ -260,15 +260,18 @@ fn how_counts_equal_commands_that_succeeded() {
 }
 
 #[test]
-fn how_leaves_out_what_a_rewind_abandoned() {
+fn what_a_rewind_abandoned_is_left_out_by_how_and_marked_by_blame() {
     let claude = Claude::new();
     let ran = |id, command| tool(id, "Bash", json!({"command": command}), "ok");
+    let edit = tool("e", "Edit", json!({"file_path": claude.path("app/prod.yml")}), "ok");
     let opening = [user("Hello"), assistant("Hello.")];
-    let first = [&[user("Deploy it")], &ran("a", "deploy prod")[..]].concat();
-    let second = [&[user("Deploy it to staging")], &ran("b", "deploy staging")[..]].concat();
-    let messages = [&opening[..], &first, &second].concat();
+    let first = [&[user("Deploy it")], &ran("a", "deploy prod")[..], &edit].concat();
+    let second = [&[user("To staging")], &ran("b", "deploy staging")[..], &[assistant("Staged.")]];
+    let messages = [&opening[..], &first, &second.concat()].concat();
     let mut records = lines(&claude.transcript_lines("s", "app", &messages));
-    for (child, parent) in [(1, 0), (2, 1), (3, 2), (4, 3), (5, 1), (6, 5), (7, 6)] {
+    let rewound = opening.len() + first.len();
+    for child in 1..records.len() {
+        let parent = if child == rewound { opening.len() - 1 } else { child - 1 };
         records[child]["parentUuid"] = records[parent]["uuid"].clone();
     }
     let write = |records: &[Value]| {
@@ -279,6 +282,9 @@ fn how_leaves_out_what_a_rewind_abandoned() {
     assert!(write(&records[..4]).is_empty(), "the call has no result yet");
     assert_eq!(write(&records[..5]), ["deploy prod"]);
     assert_eq!(write(&records), ["deploy staging"]);
+    let changed = &ask(&claude, &["blame", "prod.yml"])[0];
+    assert_eq!(changed["abandoned"], true);
+    assert_eq!(changed["text"], "Deploy it");
 }
 
 #[test]

@@ -31,7 +31,7 @@ pub(super) fn event(input: Node<'_>, env: &Env) -> Option<HookEvent> {
         "UserPromptSubmit" => HookKind::Prompt(
             member("prompt").filter(|prompt| blocks::is_typed(prompt)).unwrap_or_default(),
         ),
-        FAILURE_EVENT => failed_command(input).map_or(HookKind::Other, HookKind::Failure),
+        FAILURE_EVENT => HookKind::Failure(failed_command(input)),
         "Stop" | "SessionEnd" => HookKind::End,
         _ => HookKind::Other,
     };

@@ -60,10 +60,10 @@ pub(super) fn full(occasion: &Occasion<'_>) -> Context {
             sheets.push(brief::left_out(&sheets));
             sheets
         }
-        HookKind::Failure(failed) => {
+        HookKind::Failure(Some(failed)) => {
             Vec::from_iter(failure::overcome_before(occasion, failed, &mut sent))
         }
-        HookKind::End | HookKind::Other => Vec::new(),
+        HookKind::End | HookKind::Other | HookKind::Failure(None) => Vec::new(),
     };
     Context { text: text_of(&sheets, room(occasion)), sent: (sent != sent_before).then_some(sent) }
 }

@@ -107,7 +107,7 @@ impl Hook {
         let mut context = Context::default();
         if admitted.exclusion != Some(Exclusion::Off) {
             // In the middle of the model's work nothing is stored, since that would hold it up.
-            if !matches!(admitted.event.kind, HookKind::Failure(_) | HookKind::Other) {
+            if !matches!(admitted.event.kind, HookKind::Failure(_)) {
                 failure = hook.store_in_time(Some(admitted.clone()));
             }
             context = hook.context_in_time(&admitted, failure.as_ref())?;
@@ -231,7 +231,8 @@ impl Hook {
         admitted: &Arc<Admitted>,
         failure: Option<&Error>,
     ) -> Result<Context> {
-        if matches!(admitted.event.kind, HookKind::End | HookKind::Other) {
+        if matches!(admitted.event.kind, HookKind::End | HookKind::Other | HookKind::Failure(None))
+        {
             return Ok(Context::default());
         }
         let is_start = admitted.event.kind.is_start();

@@ -13,8 +13,8 @@ use crate::memory::turn::{Dedup, Role, Turn};
 /// It stands between a turn's text and its call, and is never a part of UTF-8. The two are
 /// compressed together, since the call repeats parts of the text.
 const SEPARATOR: u8 = 0xff;
-const ABANDONED: i64 = 1;
-const OF_SUBAGENT: i64 = 2;
+pub(super) const ABANDONED: i64 = 1;
+pub(super) const OF_SUBAGENT: i64 = 2;
 
 /// A turn, as the index has it.
 pub(crate) struct IndexedTurn {

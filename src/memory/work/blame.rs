@@ -158,6 +158,6 @@ fn touch_of(index: &Index, calls: &[FileCall<'_>]) -> Indexed<Option<Touch>> {
         turn: turn.number,
         time: turn.time,
         is_abandoned: turn.is_abandoned,
-        story: Story::of(index, last.session.id, turn.number)?,
+        story: Story::of(index, last.session.id, turn.number, turn.is_abandoned)?,
     }))
 }

@@ -86,8 +86,9 @@ impl Sought {
         Self { errors, lines }
     }
 
-    /// The line of the failure's output that is most like the error, if any is like it.
-    fn best_line<'f>(&self, failure: &'f Failure) -> Option<(Likeness, &'f str)> {
+    /// The line of the failure's output that is most like the error, if any is like it. No work is
+    /// spent on a likeness below `least`.
+    fn best_line<'f>(&self, failure: &'f Failure, least: Likeness) -> Option<(Likeness, &'f str)> {
         let errors = &failure.run.errors;
         if errors.are_same_as(&self.errors) {
             let line = errors.lines.iter().find(|line| self.errors.has(line.signature))?;
@@ -99,6 +100,9 @@ impl Sought {
             |line: &Comparable, sought: &Comparable| line.has(sought) || sought.has(line);
         if let Some(line) = self.find(stated(), overlaps) {
             return Some((Likeness::ErrorLine, line));
+        }
+        if least > Likeness::AnyLine {
+            return None;
         }
         // What a probe prints is the text of files, and not its own.
         if !failure.run.line.is_probe()
@@ -160,7 +164,7 @@ fn best_sightings(
     for (position, session) in sessions.iter().enumerate() {
         for row in index.calls(session.id, CallKind::Failed)? {
             let Some(failure) = Failure::at(index, row.place)? else { continue };
-            let Some((likeness, error)) = sought.best_line(&failure) else { continue };
+            let Some((likeness, error)) = sought.best_line(&failure, best) else { continue };
             if likeness > best {
                 best = likeness;
                 by_session.clear();

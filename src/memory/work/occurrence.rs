@@ -128,7 +128,7 @@ pub(super) fn occurrences(
             error,
             explanation: explanation::find(&later, remedy.as_ref()),
             remedy,
-            story: Story::of(index, session.id, failure.turn)?,
+            story: Story::of(index, session.id, failure.turn, failure.is_abandoned)?,
         });
     }
     Ok(found)

@@ -21,8 +21,15 @@ pub(crate) struct Story {
 }
 
 impl Story {
-    pub(crate) fn of(index: &Index, session: i64, turn: usize) -> Indexed<Self> {
-        let prompts = index.last_said(session, Role::User, 0..turn + 1, MOST_PROMPTS)?;
+    /// A turn that a rewind abandoned has the story that was abandoned with it.
+    pub(crate) fn of(
+        index: &Index,
+        session: i64,
+        turn: usize,
+        is_abandoned: bool,
+    ) -> Indexed<Self> {
+        let prompts =
+            index.last_said(session, Role::User, 0..turn + 1, is_abandoned, MOST_PROMPTS)?;
         let request = prompts.iter().find(|prompt| {
             prompt.text.len() >= SHORTEST_REQUEST && title::says_something(&prompt.text)
         });
@@ -34,7 +41,7 @@ impl Story {
             _ => one_line(&latest.text, UNITS),
         });
         let end = index.next_prompt(session, turn + 1)?.unwrap_or(usize::MAX);
-        let answer = index.last_said(session, Role::Assistant, turn..end, 1)?.pop();
+        let answer = index.last_said(session, Role::Assistant, turn..end, is_abandoned, 1)?.pop();
         Ok(Self { asked, ended: answer.map(|answer| one_line(&answer.text, UNITS)) })
     }
 
