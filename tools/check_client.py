@@ -287,6 +287,8 @@ def three_hooks(user: User) -> Checks:
     told = user.last_request().split(OVERCOME)[1:]
     yield "the failed command's context reaches the model, once", len(told) == 1
     yield "and says what was changed", "then changed\\tledger.conf" in "".join(told)
+    # The client may write the last lines of its transcript after the last hook has run.
+    user.run("import")
     turns = [turn["text"] for turn in user.lines("show", "--json", session)]
     yield "it becomes no turn", len(turns) == 6 and "ledger.conf" not in "".join(turns)
     found = user.lines("fix", "--all", "--json", ERROR)
