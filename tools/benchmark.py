@@ -12,7 +12,7 @@ import tempfile
 from pathlib import Path
 
 import harness
-from bench import bank, convert, export, memory
+from bench import bank, convert, export, memory, search
 from bench.measure import Bench
 
 SUITES = {
@@ -22,7 +22,8 @@ SUITES = {
     "export": export.run,
     "hooks": memory.hooks,
     "backlog": memory.backlog,
-    "search": memory.search,
+    "search": search.by_words,
+    "meaning": search.by_meaning,
 }
 
 
@@ -34,15 +35,18 @@ def main() -> None:
     parser.add_argument(
         "--case", type=Path, help="also convert this folder's values.jsonl, repeated to 100 MB"
     )
+    parser.add_argument("--earlier", type=Path, help="an earlier build, to search beside this one")
     args = parser.parse_args()
     if unknown := set(args.suite) - set(SUITES):
         parser.error(f"no such suite: {', '.join(unknown)}")
     binary = harness.binary(args.binary)
+    case = args.case and args.case.resolve()
+    earlier = args.earlier and str(args.earlier.resolve())
     harness.CACHE.mkdir(parents=True, exist_ok=True)
     print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, {args.runs} rounds")
     for name in args.suite or SUITES:
         with tempfile.TemporaryDirectory(dir=harness.CACHE) as scratch:
-            SUITES[name](Bench(binary, Path(scratch), args.runs, args.case and args.case.resolve()))
+            SUITES[name](Bench(binary, Path(scratch), args.runs, case, earlier))
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ import tempfile
 from pathlib import Path
 
 import harness
-from recall import coding, locomo
+from recall import coding, locomo, real
 from recall.home import Home
 
 
@@ -21,12 +21,30 @@ def main() -> int:
     parser.add_argument(
         "--locomo", type=Path, help="also measure on this file of LoCoMo conversations"
     )
+    parser.add_argument(
+        "--real",
+        type=Path,
+        nargs=2,
+        metavar=("SET", "CLONES"),
+        help="also measure on a set of real transcripts, whose repositories are cloned in CLONES",
+    )
+    parser.add_argument("--model", help="turn search by meaning on, with this model")
     args = parser.parse_args()
+    binary = harness.binary(args.binary)
     with tempfile.TemporaryDirectory() as scratch:
-        home = Home(harness.binary(args.binary), Path(scratch).resolve())
-        holds = coding.measure(home)
+
+        def new_home(name: str) -> Home:
+            home = Home(binary, Path(scratch).resolve() / name)
+            home.folder.mkdir()
+            if args.model:
+                home.run("meaning", "on", f"--model={args.model}", "--yes")
+            return home
+
+        holds = coding.measure(new_home("coding"))
         if args.locomo:
-            locomo.measure(home, args.locomo)
+            locomo.measure(new_home("locomo"), args.locomo)
+        if args.real:
+            real.measure(new_home("real"), *args.real)
     return int(not holds)
 
 

@@ -10,7 +10,7 @@ use crate::json::write::quoted;
 use crate::memory::brief::{self, Sheet};
 use crate::memory::facts::Fact;
 use crate::memory::index::IndexedTurn;
-use crate::memory::search::Hit;
+use crate::memory::search::{Correction, Hit};
 use crate::memory::service::Hits;
 use crate::memory::text::{cut, spelled_out, units};
 use crate::memory::{TOOL_ANSWER_OPENING, secrets, time};
@@ -19,7 +19,7 @@ use crate::memory::{TOOL_ANSWER_OPENING, secrets, time};
 pub(super) const ROOM: usize = 18_500;
 const WARNING_UNITS: usize = 600;
 const REFUSAL_UNITS: usize = 2_000;
-const EXCERPT_UNITS: usize = 400;
+const TITLE_UNITS: usize = 80;
 /// A fact's value in a list is cut to this.
 const LISTED_VALUE_UNITS: usize = 600;
 /// A fact that is asked for by its key is given in parts of this size.
@@ -55,9 +55,11 @@ pub(super) fn hits(hits: Hits, with_project: bool) -> String {
     if with_project {
         header.push("project");
     }
-    let mut sheet = Sheet::new("turns", &header, ROOM - units(&facts));
-    sheet.add_all(&hits.turns, |Hit { session, turn, .. }| {
-        let excerpt = hits.query.excerpt(&turn.text, EXCERPT_UNITS);
+    header.push("title");
+    let note = Correction::note(&hits.corrections).unwrap_or_default();
+    let mut sheet = Sheet::new("turns", &header, ROOM - units(&facts) - units(&note));
+    sheet.add_all(&hits.turns, |Hit { session, turn, text, .. }| {
+        let excerpt = if turn.is_abandoned { format!("(abandoned) {text}") } else { text.clone() };
         let mut record = vec![
             session.key.clone(),
             turn.number.to_string(),
@@ -68,6 +70,7 @@ pub(super) fn hits(hits: Hits, with_project: bool) -> String {
         if with_project {
             record.push(session.project.clone().unwrap_or("unknown".into()));
         }
+        record.push(cut(&session.title, TITLE_UNITS));
         record
     });
     let last_line = match (sheet.records.len(), sheet.left_out) {
@@ -80,7 +83,7 @@ pub(super) fn hits(hits: Hits, with_project: bool) -> String {
             "\n{count} weaker hits are left out; call `search` with more words, `role`, `since` or `until` to reach them."
         ),
     };
-    facts + &sheet.text() + &last_line
+    note + &facts + &sheet.text() + &last_line
 }
 
 /// `text` after its first `count` characters.

@@ -31,10 +31,12 @@ struct SearchArguments {
     limit: Option<usize>,
     /// Only hits of one kind: user, assistant, tool or fact
     role: Option<String>,
-    /// From this day on: YYYY-MM-DD
+    /// From then on: YYYY-MM-DD, today, yesterday, or a span back such as 7d
     since: Option<String>,
-    /// Up to and including this day: YYYY-MM-DD
+    /// Up to and including then, written like `since`
     until: Option<String>,
+    /// Only the conversations of the agent with this id
+    agent: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -85,8 +87,8 @@ pub(super) struct Tools {
 impl Tools {
     #[tool(
         description = "Find what was said or done in earlier conversations of this project, and facts that hold. Use it when the \
-            user refers to past work, or before you redo an investigation. It matches words, not meanings: give distinctive \
-            ones (identifiers, paths, error text), and try others if nothing comes.",
+            user refers to past work, or before you redo an investigation. Ask a whole question, or give an identifier, a path or \
+            an error's text. Use the words that would have been said, and try others if nothing comes.",
         annotations(read_only_hint = true, destructive_hint = false, open_world_hint = false)
     )]
     fn search(&self, Parameters(arguments): Parameters<SearchArguments>) -> CallToolResult {
@@ -97,7 +99,8 @@ impl Tools {
             }
             let request = SearchRequest {
                 query: arguments.query,
-                project: call.searched_project(),
+                selection: call.selection(arguments.agent)?,
+                asker: call.memory.server_sessions().next(),
                 owner: call.scope.owner.clone(),
                 since: parsed("since", arguments.since, When::parse)?,
                 until: parsed("until", arguments.until, When::parse)?,

@@ -1,13 +1,15 @@
-//! `search`: the best turns of earlier conversations, under the facts that match.
+//! `search`: the best passages of earlier conversations, under the facts that match.
+
+use std::collections::HashSet;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::json;
 
 use super::console::{self, Paint, Progress, escape_controls};
 use super::error::Result;
-use super::scope::{ScopeArgs, json_time, open_memory, turn_json};
+use super::scope::{ScopeArgs, explain_empty, json_time, open_memory, turn_json};
 use crate::memory::facts::Author;
-use crate::memory::search::{Hit, Query};
+use crate::memory::search::{Correction, Hit, Query};
 use crate::memory::service::{DEFAULT_LIMIT, FactHit, Hits, Only, SearchRequest};
 use crate::memory::text::one_line;
 use crate::memory::time::{self, When};
@@ -16,6 +18,8 @@ use crate::memory::{env, secrets};
 /// About three lines of a terminal.
 const EXCERPT_UNITS: usize = 300;
 const SOURCE_UNITS: usize = 80;
+/// A title is cut to this in a heading.
+const TITLE_UNITS: usize = 50;
 
 #[derive(clap::Args)]
 pub(super) struct SearchArgs {
@@ -52,25 +56,34 @@ pub(super) fn run(args: &SearchArgs) -> Result {
     let memory = open_memory()?;
     let request = SearchRequest {
         query: args.query.join(" "),
-        project: args.scope.resolve(&memory.env),
+        selection: args.scope.selection(&memory.env),
+        asker: None,
         owner: env::user_name(),
         since: args.since,
         until: args.until,
         only: args.role,
         limit: args.limit,
     };
-    let Hits { query, facts, turns } = memory.search(&request, &Progress::of_indexing())?;
+    let Hits { query, corrections, facts, turns } =
+        memory.search(&request, &Progress::of_indexing())?;
     let mut found: Vec<_> = facts.iter().map(|hit| found_fact(hit, &query)).collect();
-    found.extend(turns.iter().map(|hit| found_turn(hit, &query, args.scope.all)));
+    let mut titled = HashSet::new();
+    for hit in &turns {
+        found.push(found_turn(hit, args.scope.all, titled.insert(hit.session.id)));
+    }
 
-    if found.is_empty()
-        && let Some(project) = &request.project
-    {
-        console::note_on_terminal(format_args!(
-            "nothing matches in {project}; --all searches every project"
-        ));
+    if found.is_empty() {
+        explain_empty(&memory, &request.selection, "nothing matches");
+        return Ok(());
     }
     if args.json {
+        if !corrections.is_empty() {
+            let tried: serde_json::Value =
+                corrections.iter().map(|word| (word.typed.clone(), word.tried.clone())).collect();
+            for hit in &mut found {
+                hit.json["respelled"] = tried.clone();
+            }
+        }
         return console::write_output(
             found.iter().map(|hit| console::json_line(&hit.json)).collect::<String>(),
         );
@@ -80,7 +93,8 @@ pub(super) fn run(args: &SearchArgs) -> Result {
         let heading = paint.heading(&escape_controls(&hit.heading));
         format!("{heading}\n  {}\n", highlighted(&hit.excerpt, &query, paint))
     };
-    console::write_output(found.iter().map(paragraph).collect::<Vec<_>>().join("\n"))
+    let paragraphs = Correction::note(&corrections).into_iter().chain(found.iter().map(paragraph));
+    console::write_output(paragraphs.collect::<Vec<_>>().join("\n"))
 }
 
 fn found_fact(hit: &FactHit, query: &Query) -> Found {
@@ -104,6 +118,9 @@ fn found_fact(hit: &FactHit, query: &Query) -> Found {
         "project": (!fact.is_everywhere()).then_some(&fact.project),
         "text": excerpt,
         "score": rounded(hit.score),
+        "agent": null,
+        "title": null,
+        "abandoned": false,
         "key": key,
         "source": source,
         "writer": fact.writer.name(),
@@ -111,10 +128,12 @@ fn found_fact(hit: &FactHit, query: &Query) -> Found {
     Found { heading, excerpt, json }
 }
 
-fn found_turn(hit: &Hit, query: &Query, with_project: bool) -> Found {
-    let Hit { session, turn, score } = hit;
-    let excerpt = query.excerpt(&turn.text, EXCERPT_UNITS);
-    let mut json = turn_json(session, turn, &excerpt);
+fn found_turn(hit: &Hit, with_project: bool, with_title: bool) -> Found {
+    let Hit { session, turn, text, score, .. } = hit;
+    let mut json = turn_json(session, turn, text);
+    json["agent"] = session.agent.as_str().into();
+    json["title"] = session.title.as_str().into();
+    json["abandoned"] = turn.is_abandoned.into();
     json["score"] = rounded(*score).into();
     let time = time::minute(time::of_millisecond(turn.time));
     let mut heading =
@@ -123,7 +142,14 @@ fn found_turn(hit: &Hit, query: &Query, with_project: bool) -> Found {
         heading += "  ";
         heading += session.project.as_deref().unwrap_or("(project unknown)");
     }
-    Found { heading, excerpt, json }
+    if turn.is_abandoned {
+        heading += "  (abandoned)";
+    }
+    if with_title && !session.title.is_empty() {
+        heading += "  ";
+        heading += &one_line(&session.title, TITLE_UNITS);
+    }
+    Found { heading, excerpt: text.clone(), json }
 }
 
 /// To three decimals.

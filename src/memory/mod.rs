@@ -8,6 +8,7 @@
 pub(crate) mod agent;
 pub(crate) mod brief;
 pub(crate) mod call;
+mod comparison;
 mod context;
 mod conversation;
 pub(crate) mod details;
@@ -27,7 +28,6 @@ pub(crate) mod listing;
 pub(crate) mod meaning;
 mod notes;
 mod own_calls;
-#[allow(dead_code)]
 mod passage;
 pub(crate) mod problems;
 pub(crate) mod project;

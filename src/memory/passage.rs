@@ -5,10 +5,14 @@
 
 use std::ops::Range;
 
+use super::turn::Role;
+
 /// A passage has at most this many characters.
 pub(crate) const LONGEST: usize = 450;
 /// A passage is not ended before this many bytes, so that a heading stays with what it heads.
 const SHORTEST: usize = 150;
+/// A turn is ranked as at most this many passages, which is what the index has room for.
+const MOST_IN_TURN: usize = 63;
 /// What ends a passage, from the best place for a cut to the worst.
 const ENDINGS: [&[&str]; 4] =
     [&["\n\n"], &["\n"], &[". ", "! ", "? ", "。", "！", "？"], &[" ", "\t", "、", "，"]];
@@ -22,6 +26,18 @@ pub(crate) fn split(text: &str) -> Vec<Range<usize>> {
         let (passage, after) = rest.split_at(first_length(rest));
         passages.push(start..start + passage.trim_end().len());
         rest = after.trim_start();
+    }
+    passages
+}
+
+/// Finds the passages as which a turn is ranked. A tool's turn is ranked as one, however long it
+/// is. So is all that remains of a pasted document after its first passages.
+pub(crate) fn of_turn(role: Role, text: &str) -> Vec<Range<usize>> {
+    let mut passages = if role == Role::Tool { Vec::new() } else { split(text) };
+    passages.truncate(MOST_IN_TURN);
+    match passages.last_mut() {
+        Some(last) => last.end = text.trim_end().len(),
+        None => passages.push(0..text.len()),
     }
     passages
 }

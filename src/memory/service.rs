@@ -8,10 +8,13 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use super::agent::Agents;
+use super::comparison::Comparison;
 use super::env::Env;
 use super::facts::{Fact, Ledger};
 use super::index::{Index, Warning, Watcher};
-use super::search::{self, Filter, Hit, Query};
+use super::search::{self, Correction, Filter, Found, Hit, Query};
+use super::selection::Selection;
+use super::sessions::SessionId;
 use super::store::run::{StoreOptions, StoreReport};
 use super::time::{self, When};
 use super::turn::Role;
@@ -25,8 +28,9 @@ const LEAST_INDEXING: Duration = Duration::from_millis(500);
 
 pub(crate) struct SearchRequest {
     pub(crate) query: String,
-    /// `None` searches all projects.
-    pub(crate) project: Option<String>,
+    pub(crate) selection: Selection,
+    /// The conversation that asks. Its latest prompt is the question, and so is left out.
+    pub(crate) asker: Option<SessionId>,
     /// Whose facts are searched.
     pub(crate) owner: String,
     pub(crate) since: Option<When>,
@@ -59,6 +63,8 @@ impl Only {
 pub(crate) struct Hits {
     /// The request's words as they were read, for making excerpts.
     pub(crate) query: Query,
+    /// The words that the memory lacks, and that were looked for in another spelling.
+    pub(crate) corrections: Vec<Correction>,
     /// The facts stand above the turns. Both are ordered best first.
     pub(crate) facts: Vec<FactHit>,
     pub(crate) turns: Vec<Hit>,
@@ -84,7 +90,6 @@ impl Memory {
     pub(crate) fn search(&self, request: &SearchRequest, watcher: &dyn Watcher) -> Result<Hits> {
         let query = Query::new(&request.query);
         let mut filter = Filter {
-            project: request.project.clone(),
             times: time::between(request.since, request.until),
             role: match request.only {
                 Some(Only::Turns(role)) => Some(role),
@@ -96,22 +101,40 @@ impl Memory {
             if filter.role.is_none() { self.facts_in_force(request, watcher) } else { Vec::new() };
         let facts = search::facts(in_force.iter(), &query, &filter);
         filter.limit -= facts.len();
-        let turns = if request.only == Some(Only::Facts) {
-            Vec::new()
+        let Found { hits: turns, corrections } = if request.only == Some(Only::Facts) {
+            Found::default()
         } else {
-            Index::query(self, watcher, |index| search::turns(index, &query, &filter))?
+            self.search_passages(request, &query, &filter, watcher)?
         };
         let best_turn = turns.first().map_or(0.0, |hit| hit.score);
         let facts = (facts.into_iter())
             .map(|(share, fact)| FactHit { fact: fact.clone(), score: best_turn + share })
             .collect();
-        Ok(Hits { query, facts, turns })
+        Ok(Hits { query: query.respelled(&corrections), corrections, facts, turns })
+    }
+
+    fn search_passages(
+        &self,
+        request: &SearchRequest,
+        query: &Query,
+        filter: &Filter,
+        watcher: &dyn Watcher,
+    ) -> Result<Found> {
+        let comparison =
+            Comparison::start(self, &request.query, request.selection.project.as_deref());
+        Index::query(self, watcher, |index| {
+            let mut scope = index.scope(&request.selection)?;
+            if let Some(asker) = &request.asker {
+                scope.left_out = index.last_prompt_of(asker)?;
+            }
+            search::passages(index, scope, query, filter, || comparison.result(None, watcher))
+        })
     }
 
     fn facts_in_force(&self, request: &SearchRequest, watcher: &dyn Watcher) -> Vec<Fact> {
         let left_out = |error| watcher.warn(Warning::FactsLeftOut(error));
-        let ledger = self.facts(&request.owner, request.project.as_deref());
-        let facts = ledger.and_then(|ledger| match request.project {
+        let ledger = self.facts(&request.owner, request.selection.project.as_deref());
+        let facts = ledger.and_then(|ledger| match request.selection.project {
             Some(_) => ledger.visible(None),
             None => ledger.in_all_projects(left_out),
         });

@@ -19,6 +19,7 @@ mod privacy;
 mod queued;
 #[path = "../common/random.rs"]
 mod random;
+mod ranking;
 mod readers;
 mod recording;
 mod requests;

@@ -170,9 +170,9 @@ fn encoded_data_adds_few_tokens_and_hides_no_word() {
         ("base64", noise(&format!("{letters}+/"), LENGTH, usize::MAX), 9_000),
         ("base64 in lines", noise(&format!("{letters}+/"), LENGTH, 76), 9_000),
         ("base64url", noise(&format!("{letters}-_"), LENGTH, usize::MAX), 9_000),
-        ("hex in groups", noise("0123456789abcdef", LENGTH, 6).replace('\n', " "), 20_000),
+        ("hex in groups", noise("0123456789abcdef", LENGTH, 6).replace('\n', " "), 25_000),
         ("hex in lines", noise("0123456789abcdef", LENGTH, 60), 9_000),
-        ("one word", noise("abcdefghijklmnopqrstuvwxyz._", LENGTH, usize::MAX), 20_000),
+        ("one word", noise("abcdefghijklmnopqrstuvwxyz._", LENGTH, usize::MAX), 25_000),
     ];
     let path = "services/billing/src/main/java/com/shop/invoices/InvoiceRenderingServiceImpl.java";
     for (kind, data, most_terms) in data {

@@ -40,6 +40,7 @@ class Bench:
     scratch: Path
     runs: int
     case: Path | None
+    earlier: str | None
 
     def once(self, job: Job) -> float:
         folder = self.scratch / "run"

@@ -1,4 +1,4 @@
-"""The hooks beside the Python package's, and search beside ripgrep."""
+"""The hooks beside the Python package's."""
 
 import fcntl
 import functools
@@ -7,7 +7,6 @@ import os
 import shutil
 import subprocess
 import sys
-import time
 from datetime import timedelta
 from pathlib import Path
 
@@ -174,46 +173,3 @@ def backlog(bench: Bench) -> None:
     with (home / BANK / ".lock").open("w") as lock:
         fcntl.lockf(lock, fcntl.LOCK_EX)
         bench.compare("Busy bank", [hook("start, the lock held", bench.binary, home, None)])
-
-
-def search(bench: Bench) -> None:
-    ripgrep = shutil.which("rg") or sys.exit("this suite needs ripgrep (rg)")
-    prose, home = talk.Prose(3), bench.scratch / "home"
-    for number in range(1000):
-        talk.write_transcript(
-            home,
-            home / "project",
-            prose.session(),
-            talk.START + timedelta(hours=number),
-            prose.turns(200),
-        )
-    began = time.perf_counter()
-    turns = json.loads(run(bench.binary, home, "import", "--json"))["turns"]
-    print()
-    ratio(f"import of {turns:,} turns with indexing, s", time.perf_counter() - began)
-    for name, folder in [("transcripts", ".claude"), ("bank", "Documents"), ("index", ".cache")]:
-        ratio(f"{name}, MB", folder_bytes(home / folder) / 10**6)
-    words = prose.words
-    queries = {
-        "a rare word": words[20_000],
-        "a common word": words[10],
-        "three common words": " ".join(words[3:6]),
-        "a question": f"why did we {words[40]} the {words[900]} in {words[5000]}?",
-    }
-    pairs = []
-    for name, query in queries.items():
-        ours = Job(
-            f"`search`, {name}",
-            [bench.binary, "search", f"--project={home / 'project'}", query],
-            env=env(home),
-        )
-        # ripgrep is given the rarest word, and only counts.
-        pattern = query.split()[-1].rstrip("?")
-        pairs.append(
-            (ours, Job(f"`rg -c`, {name}", [ripgrep, "-c", pattern, home / ".claude/projects"]))
-        )
-    prompt = hook("prompt hook", bench.binary, home, prose.text(20))
-    bench.compare("Search", [*(job for pair in pairs for job in pair), prompt], runs=4 * bench.runs)
-    for name, (ours, theirs) in zip(queries, pairs):
-        assert ours.output_bytes
-        ratio(f"`rg` over `search`, {name}", theirs.seconds / ours.seconds)

@@ -1,6 +1,7 @@
 """A scratch home with imported conversations."""
 
 import json
+import os
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +15,8 @@ class Home:
     folder: Path
 
     def run(self, *arguments: str, stdin: str = "") -> str:
-        env = {"HOME": str(self.folder), "TZ": "UTC"}
+        hub = {name: value for name, value in os.environ.items() if name.startswith(("HF_", "SSL_"))}
+        env = hub | {"HOME": str(self.folder), "TZ": "UTC"}
         return subprocess.check_output([self.binary, *arguments], env=env, input=stdin, text=True)
 
     def search(self, project: Path, query: str) -> list[Json]:

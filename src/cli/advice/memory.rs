@@ -60,6 +60,7 @@ impl Advice for Warning {
         match self {
             Self::SessionLeftOut(error)
             | Self::FactsLeftOut(error)
+            | Self::MeaningLeftOut(error)
             | Self::IndexUnusable(error) => error.advice(),
             Self::IndexRebuilt(_) => None,
         }

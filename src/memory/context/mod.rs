@@ -43,6 +43,10 @@ pub(super) fn full(occasion: &Occasion<'_>) -> Context {
         HookKind::Start | HookKind::AfterCompaction => {
             SentContext::remove_old(occasion.memory);
             sent.facts = None;
+            if matches!(occasion.kind, HookKind::AfterCompaction) {
+                // The summary has lost the passages that were given, so they may be given again.
+                sent.turns.clear();
+            }
             start::sheets(occasion, &mut sent.facts, room(occasion))
         }
         HookKind::Prompt(prompt) => {

@@ -21,7 +21,7 @@ pub(in crate::memory) struct SentContext {
     #[serde(skip)]
     path: Option<PathBuf>,
     pub(super) facts: Option<Mark>,
-    /// The hash of each turn of which it was given an excerpt.
+    /// The hash of each passage that it was given.
     pub(super) turns: Vec<u64>,
     /// The signatures of the errors, and the hashes of the remedies, of which it was told.
     #[serde(default)]

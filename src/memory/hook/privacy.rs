@@ -11,15 +11,18 @@ use crate::memory::sessions::{self, SessionId};
 use crate::memory::{Memory, Result, SessionBank};
 
 impl Memory {
+    /// The conversation that started this process as its MCP server, as far as agents tell that.
+    pub(crate) fn server_sessions(&self) -> impl Iterator<Item = SessionId> {
+        self.banks.iter().filter_map(|source| {
+            let id = self.env.variable(source.agent.session_variable()?)?.to_str()?;
+            Some(source.session_id(sessions::key(id)))
+        })
+    }
+
     /// Whether the memory is off for the conversation in `folder` that started this process as its
     /// MCP server.
     pub(crate) fn is_off_for_server(&self, folder: &Path) -> bool {
-        let session_of = |source: &SessionBank| {
-            let id = self.env.variable(source.agent.session_variable()?)?.to_str()?;
-            Some(source.session_id(sessions::key(id)))
-        };
-        self.is_off_in(folder)
-            || self.banks.iter().filter_map(session_of).any(|id| self.was_off_for(&id))
+        self.is_off_in(folder) || self.server_sessions().any(|id| self.was_off_for(&id))
     }
 
     fn is_off_in(&self, folder: &Path) -> bool {

@@ -23,10 +23,12 @@ const TABLES: &str = "
     CREATE TABLE stamps (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
     CREATE TABLE sessions (
         id INTEGER PRIMARY KEY, agent TEXT NOT NULL, key TEXT NOT NULL, project TEXT,
-        stamp TEXT NOT NULL, turns INTEGER NOT NULL, words INTEGER NOT NULL, first INTEGER NOT NULL,
+        stamp TEXT NOT NULL, turns INTEGER NOT NULL, length INTEGER NOT NULL, first INTEGER NOT NULL,
         last INTEGER NOT NULL, digest INTEGER NOT NULL, origin INTEGER, entry BLOB NOT NULL,
-        UNIQUE (agent, key));
-    CREATE INDEX sessions_by_project ON sessions (project, turns, words, first, last, agent);
+        passages INTEGER NOT NULL, UNIQUE (agent, key));
+    CREATE INDEX sessions_by_project ON sessions (project, passages, length, first, last, agent);
+    CREATE TABLE outlines (session INTEGER PRIMARY KEY, outline BLOB NOT NULL);
+    CREATE TABLE titles (session INTEGER PRIMARY KEY, title BLOB NOT NULL);
     CREATE TABLE details (session INTEGER PRIMARY KEY, details BLOB NOT NULL, responses BLOB NOT NULL);
     CREATE TABLE turns (
         place INTEGER PRIMARY KEY, role INTEGER NOT NULL, time INTEGER NOT NULL,

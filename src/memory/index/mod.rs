@@ -1,17 +1,20 @@
 //! The search index: a SQLite file in the cache folder, and never a source of truth.
 //!
 //! `file` opens it, and throws it away when it is damaged. `catch_up` finds what the banks have
-//! that it lacks, `update` writes that, and `read` answers from it. FTS5 holds which turns have a
-//! token, under a row id that is a [`Posting`].
+//! that it lacks, `update` writes that, and `read` answers from it. `tokens` has which passages hold a
+//! token, under row ids that are [`Posting`]s, and `outline` has what stands around them.
 
 mod calls;
 mod catch_up;
 mod error;
 mod file;
 mod nearby;
+mod outline;
 mod posting;
 mod read;
+mod scope;
 mod sealed;
+mod titles;
 mod tokens;
 mod turns;
 mod update;
@@ -28,9 +31,11 @@ use crate::bank;
 pub(crate) use calls::{CallKind, CallRow, key_of};
 use error::IndexError;
 pub(crate) use error::Indexed;
-pub(crate) use posting::{Place, Posting};
+pub(crate) use outline::{Outline, TurnOutline};
+pub(crate) use posting::{Part, PassageId, Place, Posting};
 pub(crate) use read::Entry;
-pub(crate) use tokens::{Pattern, Scope};
+pub(crate) use scope::Scope;
+pub(crate) use tokens::Pattern;
 pub(crate) use turns::IndexedTurn;
 
 /// How long a command waits for another process that is writing the index.
@@ -53,6 +58,8 @@ pub(crate) enum Warning {
     SessionLeftOut(Error),
     #[error("some facts are left out: {0}")]
     FactsLeftOut(Error),
+    #[error("only words are searched: {0}")]
+    MeaningLeftOut(Error),
     #[error("{0}; it has been built again")]
     IndexRebuilt(Error),
     #[error("{0}; so each request reads all conversations, which is slow")]

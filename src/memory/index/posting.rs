@@ -1,32 +1,42 @@
-//! The row ids of the index. Each holds all that ranking needs to know of a turn, so that ranking
-//! reads no other table.
+//! The row ids of the index. A [`Posting`] holds all that BM25 needs to know of a passage, so that
+//! matches are scored without a look at any other table.
 //!
-//! From its highest bit to its lowest, a [`Posting`] holds:
+//! From its highest bit to its lowest, it holds:
 //!
 //! | Bits | Meaning |
 //! |--:|---|
 //! | 1 | Zero, so that the id is positive |
-//! | 12 | A hash of the project, so that one project's postings lie together |
-//! | 22 | The session's id |
-//! | 21 | The turn's number |
-//! | 2 | The role |
-//! | 1 | Whether the turn asks something |
-//! | 5 | The turn's length, on a logarithmic scale |
+//! | 1 | Whether it is a tool's turn, so that what was said can be read without the tools' output |
+//! | 8 | A hash of the project, so that one project's postings lie together |
+//! | 20 | The session's id |
+//! | 19 | The turn's number |
+//! | 6 | The passage's number in the turn |
+//! | 1 | Whether the turn is a prompt |
+//! | 5 | The passage's length, on a logarithmic scale |
+//! | 3 | How often the passage has the row's tokens, as one of the [`COUNTS`] |
 
 use std::f32::consts::SQRT_2;
 use std::ops::RangeInclusive;
 
 use crate::memory::turn::{self, Role};
 
+const COUNT_BITS: u32 = 3;
 const LENGTH_BITS: u32 = 5;
-const ROLE_BITS: u32 = 2;
-const TURN_BITS: u32 = 21;
-const SESSION_BITS: u32 = 22;
+const PASSAGE_BITS: u32 = 6;
+const TURN_BITS: u32 = 19;
+const SESSION_BITS: u32 = 20;
+const PROJECT_BITS: u32 = 8;
 
-const ASKS_SHIFT: u32 = LENGTH_BITS;
-const ROLE_SHIFT: u32 = ASKS_SHIFT + 1;
-const PLACE_SHIFT: u32 = ROLE_SHIFT + ROLE_BITS;
-const PROJECT_SHIFT: u32 = PLACE_SHIFT + TURN_BITS + SESSION_BITS;
+const LENGTH_SHIFT: u32 = COUNT_BITS;
+const PROMPT_SHIFT: u32 = LENGTH_SHIFT + LENGTH_BITS;
+const PASSAGE_SHIFT: u32 = PROMPT_SHIFT + 1;
+const PROJECT_SHIFT: u32 = PASSAGE_SHIFT + PASSAGE_BITS + TURN_BITS + SESSION_BITS;
+const TOOL_SHIFT: u32 = PROJECT_SHIFT + PROJECT_BITS;
+
+/// A count is rounded down to one of these. BM25 makes little difference between high counts.
+pub(super) const COUNTS: [u32; 1 << COUNT_BITS] = [1, 2, 3, 4, 5, 7, 11, 20];
+/// The scale of lengths begins at this many bytes.
+const LEAST_LENGTH: f32 = 8.0;
 
 /// Returns the number in which the lowest `count` bits are set.
 const fn lowest_bits(count: u32) -> i64 {
@@ -53,64 +63,105 @@ impl Place {
         self.0 as usize & Self::TURNS
     }
 
-    /// Returns the place `by` turns later in the same session, or `None` before its first turn.
-    pub(crate) fn moved(self, by: isize) -> Option<Self> {
-        Some(Self::new(self.session(), self.turn().checked_add_signed(by)?))
+    pub(crate) fn passage(self, number: usize) -> PassageId {
+        PassageId(self.0 << PASSAGE_BITS | number as i64)
     }
 }
 
-/// The row id of a turn in the table of tokens.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// Where a passage is: its turn's place, and then its number in that turn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct PassageId(i64);
+
+impl PassageId {
+    /// A conversation's title is indexed as the passage of its first turn that has this number.
+    pub(super) const TITLE: usize = lowest_bits(PASSAGE_BITS) as usize;
+
+    pub(crate) fn place(self) -> Place {
+        Place(self.0 >> PASSAGE_BITS)
+    }
+
+    pub(crate) fn number(self) -> usize {
+        (self.0 & lowest_bits(PASSAGE_BITS)) as usize
+    }
+}
+
+/// The two parts of the table of tokens.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Part {
+    /// What a person or a model said.
+    Said,
+    /// The calls of tools, and their results.
+    Tools,
+}
+
+/// The id of a row in the table of tokens.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Posting(pub(super) i64);
 
 fn project_bits(project: Option<&str>) -> i64 {
     let hash = turn::hash(&[project.unwrap_or_default()]);
-    // One more bit is shifted out than in, which leaves the sign bit clear.
-    (hash >> (PROJECT_SHIFT + 1) << PROJECT_SHIFT) as i64
+    ((hash >> (u64::BITS - PROJECT_BITS)) << PROJECT_SHIFT) as i64
 }
 
 impl Posting {
-    pub(super) fn new(
-        project: Option<&str>,
-        place: Place,
-        role: Role,
-        asks: bool,
-        words: usize,
-    ) -> Self {
+    /// The posting of the tokens that a passage of `length` bytes has at least once.
+    pub(super) fn new(project: Option<&str>, id: PassageId, role: Role, length: usize) -> Self {
         // The length is counted in steps of which two double it.
-        let steps = ((words.max(1) as f32).log2() * 2.0).round() as i64;
+        let steps = ((length as f32 / LEAST_LENGTH).max(1.0).log2() * 2.0).round() as i64;
         Self(
-            project_bits(project)
-                | place.0 << PLACE_SHIFT
-                | (role as i64) << ROLE_SHIFT
-                | i64::from(asks) << ASKS_SHIFT
-                | steps.min(lowest_bits(LENGTH_BITS)),
+            i64::from(role == Role::Tool) << TOOL_SHIFT
+                | project_bits(project)
+                | id.0 << PASSAGE_SHIFT
+                | i64::from(role == Role::User) << PROMPT_SHIFT
+                | steps.min(lowest_bits(LENGTH_BITS)) << LENGTH_SHIFT,
         )
     }
 
-    /// Returns the ids of the postings of `project`, and of the few others with the same hash.
-    pub(super) fn range_of(project: &str) -> RangeInclusive<i64> {
-        let first = project_bits(Some(project));
+    /// The posting of the tokens that the same passage has `COUNTS[step]` times.
+    pub(super) fn with_count(self, step: usize) -> Self {
+        Self(self.0 | step as i64)
+    }
+
+    /// Returns the ids in `part` of the postings of `project` and of the few others with the same
+    /// hash, or of all projects.
+    pub(super) fn range_of(part: Part, project: Option<&str>) -> RangeInclusive<i64> {
+        let first = i64::from(part == Part::Tools) << TOOL_SHIFT;
+        if project.is_none() {
+            return first..=first | lowest_bits(TOOL_SHIFT);
+        }
+        let first = first | project_bits(project);
         first..=first | lowest_bits(PROJECT_SHIFT)
     }
 
+    /// Returns the passage that the row stands for. A title stands for the first passage.
+    pub(crate) fn passage(self) -> PassageId {
+        let id = PassageId((self.0 & lowest_bits(PROJECT_SHIFT)) >> PASSAGE_SHIFT);
+        if id.number() == PassageId::TITLE { id.place().passage(0) } else { id }
+    }
+
     pub(crate) fn place(self) -> Place {
-        Place((self.0 & lowest_bits(PROJECT_SHIFT)) >> PLACE_SHIFT)
+        self.passage().place()
     }
 
     pub(crate) fn role(self) -> Role {
-        let number = self.0 >> ROLE_SHIFT & lowest_bits(ROLE_BITS);
-        Role::ALL.get(number as usize).copied().unwrap_or(Role::Tool)
+        if self.0 >> TOOL_SHIFT & 1 == 1 {
+            Role::Tool
+        } else if self.0 >> PROMPT_SHIFT & 1 == 1 {
+            Role::User
+        } else {
+            Role::Assistant
+        }
     }
 
-    pub(crate) fn asks(self) -> bool {
-        self.0 >> ASKS_SHIFT & 1 == 1
+    /// Returns about how many bytes the passage has.
+    pub(crate) fn length(self) -> f32 {
+        let steps = self.0 >> LENGTH_SHIFT & lowest_bits(LENGTH_BITS);
+        let length = LEAST_LENGTH * (1 << (steps / 2)) as f32;
+        if steps % 2 == 1 { length * SQRT_2 } else { length }
     }
 
-    /// Returns about how many words the turn has.
-    pub(crate) fn words(self) -> f32 {
-        let steps = self.0 & lowest_bits(LENGTH_BITS);
-        let power_of_two = (1 << (steps / 2)) as f32;
-        if steps % 2 == 1 { power_of_two * SQRT_2 } else { power_of_two }
+    /// Returns about how often the passage has the token.
+    pub(crate) fn count(self) -> u32 {
+        COUNTS[(self.0 & lowest_bits(COUNT_BITS)) as usize]
     }
 }

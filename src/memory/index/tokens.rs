@@ -1,43 +1,28 @@
-//! The table of tokens: which turns hold each.
+//! The table of tokens: which passages hold each, and how often.
+//!
+//! FTS5 is used only as an inverted index, without positions. So that it still tells how often a
+//! passage has a token, a passage has several rows. The first has all its tokens, and each further
+//! one has those that occur a certain number of times, which the row's [`Posting`] tells.
+
+use std::ops::Range;
 
 use foldhash::HashMap;
-use rusqlite::{Connection, Row, params};
+use rusqlite::{Connection, params};
 
 use super::Index;
 use super::error::Indexed;
-use super::posting::{Place, Posting};
-use super::read::{count, within};
+use super::posting::{COUNTS, Part, PassageId, Place, Posting};
+use super::scope::Scope;
+use crate::memory::passage;
 use crate::memory::turn::Role;
 use crate::memory::words::Tokenizer;
 
-/// What ranking knows of a conversation.
-pub(crate) struct Extent {
-    pub(crate) turns: usize,
-    pub(crate) words: usize,
-    pub(crate) first: i64,
-    pub(crate) last: i64,
-}
-
-/// The conversations that a search looks at.
-pub(crate) struct Scope {
-    /// `None` stands for all projects.
-    project: Option<String>,
-    /// By the number of each in the index.
-    pub(crate) sessions: HashMap<i64, Extent>,
-}
-
-impl Scope {
-    pub(crate) fn turns(&self) -> usize {
-        self.sessions.values().map(|extent| extent.turns).sum()
-    }
-}
-
-/// Which tokens a turn must hold.
+/// Which tokens a passage must hold.
 pub(crate) struct Pattern(String);
 
 impl Pattern {
-    /// A turn must hold all of these. A token has only letters and digits, so in quotes it is never
-    /// taken for syntax.
+    /// A passage must hold all of these. A token has only letters and digits, so in quotes it is
+    /// never taken for syntax.
     pub(crate) fn of(tokens: &[String]) -> Self {
         Self(tokens.iter().map(|token| format!("\"{token}\"")).collect::<Vec<_>>().join(" AND "))
     }
@@ -56,74 +41,101 @@ impl Pattern {
     }
 }
 
-/// A turn whose tokens are added or removed. FTS5 keeps no text here, so to remove a turn it must
-/// be given just what it was given to add it.
-pub(super) struct TurnTokens<'a> {
-    pub(super) project: Option<&'a str>,
-    pub(super) place: Place,
-    pub(super) role: Role,
-    pub(super) text: &'a str,
+#[derive(Clone, Copy)]
+pub(super) enum Change {
+    Add,
+    /// FTS5 keeps no text here, so to remove a text it must be given just what added it.
+    Remove,
 }
 
-impl TurnTokens<'_> {
-    /// Returns how many words the turn has.
-    pub(super) fn add(&self, db: &Connection, tokenizer: &mut Tokenizer) -> Indexed<usize> {
-        self.write(db, tokenizer, "INSERT INTO tokens (rowid, text) VALUES (?1, ?2)")
+/// Adds or removes the tokens of a project's texts.
+pub(super) struct TokenWriter<'a> {
+    pub(super) db: &'a Connection,
+    pub(super) tokenizer: &'a mut Tokenizer,
+    pub(super) project: Option<&'a str>,
+    pub(super) change: Change,
+}
+
+impl TokenWriter<'_> {
+    pub(super) fn turn(&mut self, place: Place, role: Role, text: &str) -> Indexed<()> {
+        for (number, span) in passage::of_turn(role, text).into_iter().enumerate() {
+            self.passage(place.passage(number), role, &text[span])?;
+        }
+        Ok(())
     }
 
-    pub(super) fn remove(&self, db: &Connection, tokenizer: &mut Tokenizer) -> Indexed<()> {
-        let delete = "INSERT INTO tokens (tokens, rowid, text) VALUES ('delete', ?1, ?2)";
-        self.write(db, tokenizer, delete).map(drop)
+    pub(super) fn title(&mut self, session: i64, title: &str) -> Indexed<()> {
+        self.passage(Place::new(session, 0).passage(PassageId::TITLE), Role::User, title)
     }
 
-    fn write(&self, db: &Connection, tokenizer: &mut Tokenizer, sql: &str) -> Indexed<usize> {
-        let mut tokens = String::new();
-        let words = tokenizer.each_token(self.text, |token, _| tokens.extend([token, " "]));
-        let asks = self.text.ends_with(['?', '？']);
-        let Posting(posting) = Posting::new(self.project, self.place, self.role, asks, words);
-        db.prepare_cached(sql)?.execute(params![posting, tokens])?;
-        Ok(words)
+    fn passage(&mut self, id: PassageId, role: Role, text: &str) -> Indexed<()> {
+        let mut statement = self.db.prepare_cached(match self.change {
+            Change::Add => "INSERT INTO tokens (rowid, text) VALUES (?1, ?2)",
+            Change::Remove => "INSERT INTO tokens (tokens, rowid, text) VALUES ('delete', ?1, ?2)",
+        })?;
+        let posting = Posting::new(self.project, id, role, text.len());
+        for (step, tokens) in rows_of(self.tokenizer, text).iter().enumerate() {
+            if !tokens.is_empty() {
+                statement.execute(params![posting.with_count(step).0, tokens])?;
+            }
+        }
+        Ok(())
     }
+}
+
+/// Returns the tokens of `text` as FTS5 is given them, in one row for each of the [`COUNTS`].
+fn rows_of(tokenizer: &mut Tokenizer, text: &str) -> [String; COUNTS.len()] {
+    let mut all = String::with_capacity(text.len());
+    let mut spans = Vec::<Range<usize>>::new();
+    tokenizer.each_token(text, |token, _| {
+        spans.push(all.len()..all.len() + token.len());
+        all.push_str(token);
+    });
+    let mut counts = HashMap::<&str, u32>::default();
+    counts.reserve(spans.len());
+    for span in spans {
+        *counts.entry(&all[span]).or_default() += 1;
+    }
+    let mut rows: [String; COUNTS.len()] = Default::default();
+    for (token, count) in counts {
+        rows[0].extend([token, " "]);
+        let step = COUNTS.partition_point(|&least| least <= count) - 1;
+        if step > 0 {
+            rows[step].extend([token, " "]);
+        }
+    }
+    rows
 }
 
 impl Index {
-    pub(crate) fn scope(&self, project: Option<&str>) -> Indexed<Scope> {
-        let sql =
-            format!("SELECT id, turns, words, first, last FROM sessions WHERE {}", within(project));
-        let extent = |row: &Row<'_>| {
-            Ok((
-                row.get(0)?,
-                Extent {
-                    turns: count(row, 1)?,
-                    words: count(row, 2)?,
-                    first: row.get(3)?,
-                    last: row.get(4)?,
-                },
-            ))
-        };
-        let sessions =
-            self.db.prepare(&sql)?.query_map([project], extent)?.collect::<Result<_, _>>()?;
-        Ok(Scope { project: project.map(String::from), sessions })
+    /// Tells whether a passage of any project matches.
+    pub(crate) fn has_anywhere(&self, pattern: &Pattern) -> Indexed<bool> {
+        let mut select = self.db.prepare_cached("SELECT 1 FROM tokens WHERE tokens MATCH ?1")?;
+        Ok(select.exists([&pattern.0])?)
     }
 
-    /// The turns in `scope` that match, up to `limit`, the latest of a project first.
+    /// The passages in `part` of `scope` that match, up to `limit`, the latest of a project first.
     pub(crate) fn postings(
         &self,
         scope: &Scope,
+        part: Part,
         pattern: &Pattern,
         limit: usize,
     ) -> Indexed<Vec<Posting>> {
-        let range = scope.project.as_deref().map_or(0..=i64::MAX, Posting::range_of);
+        let range = Posting::range_of(part, scope.project.as_deref());
         let mut select = self.db.prepare_cached(
             "SELECT rowid FROM tokens WHERE tokens MATCH ?1 AND rowid BETWEEN ?2 AND ?3 ORDER BY rowid DESC",
         )?;
         let mut rows = select.query(params![pattern.0, range.start(), range.end()])?;
-        let mut postings = Vec::new();
+        let mut postings = Vec::<Posting>::new();
         while postings.len() < limit
             && let Some(row) = rows.next()?
         {
             let posting = Posting(row.get(0)?);
-            if scope.sessions.contains_key(&posting.place().session()) {
+            // Of a passage's rows, the one that tells the count comes first.
+            let is_counted =
+                postings.last().is_some_and(|last| last.passage() == posting.passage());
+            if !is_counted && scope.has(posting.place()) {
                 postings.push(posting);
             }
         }

@@ -5,9 +5,11 @@ use std::collections::BTreeSet;
 use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
 
 use super::error::{IndexError, Indexed};
+use super::outline::Outline;
 use super::posting::Place;
 use super::read::{Entry, details_key, entry_key, responses_key};
-use super::tokens::TurnTokens;
+use super::titles::{self, Title};
+use super::tokens::{Change, TokenWriter};
 use super::turns::{self, mark};
 use super::{Index, calls};
 use crate::memory::conversation::Conversation;
@@ -16,10 +18,6 @@ use crate::memory::sessions::SessionId;
 use crate::memory::title;
 use crate::memory::turn::{self, Dedup, Role, Turn};
 use crate::memory::words::Tokenizer;
-
-/// A turn counts as at most so many words in its conversation's length, so that long tool output
-/// does not set the measure for what people say.
-const MOST_WORDS_COUNTED: usize = 200;
 
 impl Index {
     /// Removes conversations, and then every trace of them in the file and its log.
@@ -51,7 +49,7 @@ struct Row {
     id: i64,
     project: Option<String>,
     turns: usize,
-    words: i64,
+
     digest: i64,
 }
 
@@ -92,13 +90,21 @@ impl Updater<'_> {
             row = Row { id: row.id, ..Row::default() };
         }
         self.update_calls(row.id, &turns[..row.turns], &answers)?;
+        let mut tokens =
+            TokenWriter { db: self.db, tokenizer: self.tokenizer, project, change: Change::Add };
         for (number, turn) in turns.iter().enumerate().skip(row.turns) {
             let place = Place::new(row.id, number);
             turns::write(self.db, place, turn, answers[number])?;
-            let tokens = TurnTokens { project, place, role: turn.role, text: &turn.text };
-            row.words += tokens.add(self.db, self.tokenizer)?.min(MOST_WORDS_COUNTED) as i64;
+            tokens.turn(place, turn.role, &turn.text)?;
         }
         calls::add(self.db, row.id, project, &turns)?;
+        let title = conversation
+            .title
+            .clone()
+            .map(|text| Title { project: project.map(String::from), text });
+        titles::set(self.db, self.tokenizer, row.id, title)?;
+        let outline = Outline::of(&turns);
+        outline.save(self.db, row.id)?;
         let entry = Entry {
             id: row.id,
             agent: session.agent.clone(),
@@ -112,7 +118,7 @@ impl Updater<'_> {
             is_scripted: conversation.is_scripted,
             has_speech: turns.iter().any(|turn| turn.role != Role::Tool),
         };
-        let save = "INSERT OR REPLACE INTO sessions VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)";
+        let save = "INSERT OR REPLACE INTO sessions VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)";
         self.db.prepare_cached(save)?.execute(params![
             entry.id,
             entry.agent,
@@ -120,12 +126,13 @@ impl Updater<'_> {
             entry.project,
             stamp,
             entry.turns as i64,
-            row.words,
+            outline.length() as i64,
             entry.first,
             entry.last,
             digest(&turns),
             origin,
-            entry_key(&entry.id).seal_json(&entry)?
+            entry_key(&entry.id).seal_json(&entry)?,
+            outline.passages() as i64
         ])?;
         let details = Details {
             folder: conversation.folder,
@@ -174,6 +181,8 @@ impl Updater<'_> {
         });
         if let Some(Row { id, project, .. }) = removed.optional()? {
             self.remove_turns(id, project.as_deref())?;
+            titles::set(self.db, self.tokenizer, id, None)?;
+            Outline::remove(self.db, id)?;
             self.db.execute("DELETE FROM details WHERE session = ?1", [id])?;
             // What a fork copied from it is now the fork's own, so the forks must be read again.
             self.db.execute(
@@ -187,17 +196,11 @@ impl Updater<'_> {
     /// The conversation's row, or an empty one with the next id.
     fn row_of(&self, session: &SessionId) -> Indexed<Row> {
         let select =
-            "SELECT id, project, turns, words, digest FROM sessions WHERE agent = ?1 AND key = ?2";
+            "SELECT id, project, turns, digest FROM sessions WHERE agent = ?1 AND key = ?2";
         let found =
             self.db.prepare_cached(select)?.query_row([&session.agent, &session.key], |row| {
                 let turns = row.get::<_, u32>(2)? as usize;
-                Ok(Row {
-                    id: row.get(0)?,
-                    project: row.get(1)?,
-                    turns,
-                    words: row.get(3)?,
-                    digest: row.get(4)?,
-                })
+                Ok(Row { id: row.get(0)?, project: row.get(1)?, turns, digest: row.get(3)? })
             });
         if let Some(row) = found.optional()? {
             return Ok(row);
@@ -245,10 +248,10 @@ impl Updater<'_> {
     /// `project` is the one under which the turns were added.
     fn remove_turns(&mut self, session: i64, project: Option<&str>) -> Indexed<()> {
         let db = self.db;
+        let mut tokens =
+            TokenWriter { db, tokenizer: self.tokenizer, project, change: Change::Remove };
         turns::each(db, session, 0..usize::MAX, |turn| {
-            let place = Place::new(session, turn.number);
-            let tokens = TurnTokens { project, place, role: turn.role, text: &turn.text };
-            tokens.remove(db, self.tokenizer).map(|()| true)
+            tokens.turn(Place::new(session, turn.number), turn.role, &turn.text).map(|()| true)
         })?;
         let places = [Place::new(session, 0).0, Place::new(session + 1, 0).0];
         calls::remove(db, session)?;

@@ -19,7 +19,6 @@ const FILES_AT_A_TIME: usize = 16;
 
 /// How close in meaning one passage is to a query.
 #[derive(Clone, Copy, Debug)]
-#[expect(dead_code)]
 pub(crate) struct Similarity {
     /// The passage's `passage::key`.
     pub(crate) key: u32,
@@ -36,7 +35,6 @@ impl Memory {
     /// meaning is off. It neither uses the index nor takes a lock, so any thread may call it.
     ///
     /// A damaged file of vectors is left out, and `status` tells of it.
-    #[expect(dead_code)]
     pub(crate) fn similarities(
         &self,
         query: &str,

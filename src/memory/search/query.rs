@@ -17,23 +17,49 @@ const MOST_WORDS: usize = 4096;
 const LONGEST_PHRASE: usize = 200;
 /// A query of fewer parts is a keyword or two, even if it ends in a question mark.
 const SHORTEST_QUESTION: usize = 3;
-/// A text gains this for holding all the query's names letter for letter. It is as much as the
-/// best turn gets for its terms, so the exact name comes before its parts.
-const EXACT_NAMES_BONUS: f32 = 2.0;
-/// A text gains this for holding the whole query letter for letter. It is more than any score.
-const EXACT_QUERY_BONUS: f32 = 5.0;
+/// A query of more words is a sentence, whose answer may stand beside its matches.
+const MOST_KEYWORDS: usize = 3;
 
 const QUOTES: [char; 3] = ['"', '“', '”'];
 
 pub(crate) struct Query {
+    pub(super) text: String,
     pub(super) terms: Vec<Term>,
     /// These are the tokens of each quoted phrase, in order.
     pub(super) phrases: Vec<Vec<String>>,
-    pub(super) is_question: bool,
+    /// Whether it is only a few words, which are then themselves what is looked for.
+    pub(super) is_keywords: bool,
     pub(super) periods: Vec<Period>,
     /// This is the whole query, [`normalized`], if a turn should gain from holding all of it.
     whole: Option<String>,
     tokenizer: RefCell<Tokenizer>,
+}
+
+/// What of a query a text holds letter for letter.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Exactness {
+    /// All the names from code among its keywords.
+    Names,
+    Query,
+}
+
+/// A word that is looked for in another spelling.
+pub(crate) struct Correction {
+    /// Both are in lower case.
+    pub(crate) typed: String,
+    pub(crate) tried: String,
+}
+
+impl Correction {
+    /// Returns the line that tells of these corrections, if there are any.
+    pub(crate) fn note(corrections: &[Self]) -> Option<String> {
+        let pairs: Vec<_> = corrections
+            .iter()
+            .map(|word| format!("\"{}\" for \"{}\"", word.tried, word.typed))
+            .collect();
+        (!pairs.is_empty())
+            .then(|| format!("Tried {}, which the memory lacks.\n", pairs.join(" and ")))
+    }
 }
 
 /// A place where a text holds one of the query's tokens.
@@ -101,15 +127,21 @@ impl QueryWords {
         }
     }
 
-    /// Returns the terms to look for. Stop words are among them only if there is nothing else.
-    fn into_terms(mut self) -> Vec<Term> {
+    /// Returns the terms to look for. Stop words are among them only if the query, or one of its
+    /// `phrases`, has nothing else.
+    fn into_terms(mut self, phrases: &[Vec<String>]) -> Vec<Term> {
+        let is_in =
+            |phrase: &[String], term: &Term| term.parts.iter().all(|part| phrase.contains(part));
         if !self.terms.is_empty() {
-            return self.terms;
+            let is_bare =
+                |phrase: &&Vec<String>| !self.terms.iter().any(|term| is_in(phrase, term));
+            let bare: Vec<_> = phrases.iter().filter(is_bare).collect();
+            self.stop_words.retain(|term| bare.iter().any(|phrase| is_in(phrase, term)));
         }
-        for term in &mut self.stop_words {
-            term.is_everyday = true;
-        }
-        self.stop_words
+        self.terms
+            .extend(self.stop_words.into_iter().map(|term| Term { is_everyday: true, ..term }));
+        self.terms.truncate(MOST_TERMS);
+        self.terms
     }
 }
 
@@ -133,6 +165,11 @@ fn phrases_in(tokenizer: &mut Tokenizer, text: &str) -> Vec<Vec<String>> {
 }
 
 impl Query {
+    /// Reads a prompt, in which quotes are only punctuation.
+    pub(crate) fn of_prompt(prompt: &str) -> Self {
+        Self { is_keywords: false, ..Self::new(&prompt.replace(QUOTES, " ")) }
+    }
+
     pub(crate) fn new(text: &str) -> Self {
         let mut tokenizer = Tokenizer::default();
         let words = QueryWords::read(&mut tokenizer, text);
@@ -144,10 +181,13 @@ impl Query {
             let is_wrapping = |char| QUOTES.contains(&char) || char == '`' || char == ' ';
             whole = Some(normalized(text).trim_matches(is_wrapping).to_owned());
         }
+        let is_question = asks && words.parts >= SHORTEST_QUESTION;
+        let phrases = phrases_in(&mut tokenizer, text);
         Self {
-            is_question: asks && words.parts >= SHORTEST_QUESTION,
-            terms: words.into_terms(),
-            phrases: phrases_in(&mut tokenizer, text),
+            text: text.into(),
+            is_keywords: !is_question && words.words <= MOST_KEYWORDS,
+            terms: words.into_terms(&phrases),
+            phrases,
             periods: dates::named_in(text),
             whole,
             tokenizer: tokenizer.into(),
@@ -163,19 +203,57 @@ impl Query {
         self.phrases.iter().all(|phrase| tokens.windows(phrase.len()).any(|run| run == phrase))
     }
 
-    /// Returns what `text` gains by holding the query, or its names, letter for letter.
-    pub(super) fn exactness(&self, text: &str) -> f32 {
-        let names: Vec<_> = self.terms.iter().filter(|term| term.is_name).collect();
-        if self.whole.is_none() && names.is_empty() {
-            return 0.0;
+    /// Tells whether `term` stands in one of the quoted phrases.
+    pub(super) fn is_quoted(&self, term: &Term) -> bool {
+        self.phrases.iter().any(|phrase| term.parts.iter().all(|part| phrase.contains(part)))
+    }
+
+    /// Tells whether holding the query letter for letter is more than holding its terms.
+    pub(super) fn can_be_exact(&self) -> bool {
+        self.whole.is_some() || (self.is_keywords && self.terms.iter().any(|term| term.is_name))
+    }
+
+    /// Tells how much of the query `text` holds letter for letter.
+    pub(super) fn exactness(&self, text: &str) -> Option<Exactness> {
+        if !self.can_be_exact() {
+            return None;
         }
         let text = normalized(text);
-        let held = names.iter().filter(|name| holds(&text, &name.text)).count();
-        let mut bonus = EXACT_NAMES_BONUS * (held as f32 / names.len().max(1) as f32);
         if self.whole.as_ref().is_some_and(|whole| !whole.is_empty() && holds(&text, whole)) {
-            bonus += EXACT_QUERY_BONUS;
+            return Some(Exactness::Query);
         }
-        bonus
+        let mut names = self.terms.iter().filter(|term| term.is_name).peekable();
+        let has_names = self.is_keywords && names.peek().is_some();
+        (has_names && names.all(|name| holds(&text, &name.text))).then_some(Exactness::Names)
+    }
+
+    /// Tells whether anything could be related to this prompt, which is known without the index.
+    pub(crate) fn has_topic(&self) -> bool {
+        self.terms.iter().any(Term::tells_topic)
+    }
+
+    /// Returns the query with these corrections made. A capital at a word's start stays one.
+    pub(crate) fn respelled(&self, corrections: &[Correction]) -> Self {
+        let mut text = String::new();
+        let mut done = 0;
+        words::each_word(&self.text, |word| {
+            for part in &word.parts {
+                let typed = &self.text[part.clone()];
+                let is_its =
+                    |correction: &&Correction| correction.typed.eq_ignore_ascii_case(typed);
+                let Some(Correction { tried, .. }) = corrections.iter().find(is_its) else {
+                    continue;
+                };
+                text += &self.text[done..part.start];
+                let start = text.len();
+                text += tried;
+                if typed.starts_with(char::is_uppercase) {
+                    text[start..=start].make_ascii_uppercase();
+                }
+                done = part.end;
+            }
+        });
+        Self::new(&(text + &self.text[done..]))
     }
 
     /// Returns the share of the terms that `text` matches. Everyday words count only if the query

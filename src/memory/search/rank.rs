@@ -1,206 +1,235 @@
-//! Ordering turns by their own match, by that of their neighbours and their session, and by date.
-//!
-//! Scores are scaled so that the best turn's own match is 1, and the weights below are shares of
-//! that. Their values were tuned on the question sets that `docs/performance.md` describes.
+//! Ordering passages, in two steps. The matches alone choose the conversations that are worth a
+//! closer look. Then every passage of those is scored, with the help of their outlines.
 
-use std::cmp::Ordering;
+use std::cmp::Reverse;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
-use super::matches::{Form, Match, Matches};
-use super::query::Query;
+use super::bm25::highest;
+use super::closeness::Closeness;
+use super::exact::Exact;
+use super::lookup::{self, Form, LookupSet};
+use super::matches::{self, Matches};
+use super::query::{Exactness, Query};
+use super::score::{self, Signals, Weights};
+use super::surroundings::{self, Surroundings};
 use super::{Filter, dates};
-use crate::memory::index::{Index, Indexed, Pattern, Place, Posting, Scope};
+use crate::memory::index::{Index, Indexed, Outline, PassageId, Place, Scope};
+use crate::memory::turn::Role;
 
-/// A turn gains `weight` times the score of the turn that is `offset` turns after it.
-struct Neighbour {
-    offset: isize,
-    weight: f32,
-}
-
-/// An answer often lacks the words that the turns around it have. Nearer turns tell more.
-const NEIGHBOURS: [Neighbour; 4] = [
-    Neighbour { offset: -1, weight: 0.3 },
-    Neighbour { offset: 1, weight: 0.4 },
-    Neighbour { offset: -2, weight: 0.2 },
-    Neighbour { offset: 2, weight: 0.3 },
-];
-/// A turn gains more from a question just before it, because it is likely to answer that.
-const ANSWER_WEIGHT: f32 = 0.7;
-/// For a query that asks, a turn that also asks counts less, because it is seldom the answer.
-const ASKING_TURN_WEIGHT: f32 = 0.8;
-/// A turn gains up to this much from a session that is about the query as a whole.
-const SESSION_WEIGHT: f32 = 0.5;
-/// A date that the query names counts as much as the best match of its words.
-const DATE_BONUS: f32 = 1.0;
-/// Among keywords, a turn that holds them all gains enough to come before any that holds some.
-const ALL_TERMS_BONUS: f32 = 1.0;
-/// Neighbours, session and date count only this much for keywords, whose own turn is the answer.
-const CONTEXT_WEIGHT_FOR_KEYWORDS: f32 = 0.3;
-/// The words of a phrase are scored as terms already, so holding them all adds only this much.
-const PHRASE_WEIGHT: f32 = 0.5;
-/// The index is asked for this many tokens of the phrases. The rest are checked in the turn's text.
-const MOST_PHRASE_TOKENS: usize = 200;
-/// This many of the best turns are scored with their neighbours. A worse one would not catch up.
-const MOST_SEEDS: usize = 1000;
-/// A word is common if this many turns hold it. Reading more would take most of a search's time.
-const COMMON_FROM: usize = 2500;
+/// At least this many conversations get a closer look. A worse one would not catch up.
+const LEAST_SESSIONS: usize = 30;
 
 pub(super) struct Candidate {
-    pub(super) place: Place,
+    pub(super) passage: PassageId,
+    pub(super) role: Role,
     pub(super) score: f32,
-    /// This is false for a turn that is only the neighbour of a match.
-    pub(super) matches_itself: bool,
-    pub(super) has_all_terms: bool,
+    pub(super) is_abandoned: bool,
+    pub(super) surroundings: Surroundings,
 }
 
-/// Returns the highest of `scores`, which is positive so that it can divide the others.
-fn highest(scores: impl Iterator<Item = f32>) -> f32 {
-    scores.fold(f32::MIN_POSITIVE, f32::max)
+/// A conversation that gets a closer look.
+struct Chosen {
+    id: i64,
+    /// Each of its passages gains this much.
+    bonus: f32,
+    outline: Outline,
+    surroundings: Vec<Surroundings>,
 }
 
-/// Combines the scores of turns and sessions into those of candidates.
-struct Scorer<'a> {
-    query: &'a Query,
-    turns: HashMap<Place, Match>,
-    best_turn: f32,
-    context_weight: f32,
-    /// Each turn of a session gains this much from the session's match and its date.
-    session_bonuses: HashMap<i64, f32>,
+/// How a conversation looks from its matches alone.
+#[derive(Default)]
+struct Promise {
+    bonus: f32,
+    /// About what its best passage will score besides.
+    best: f32,
 }
 
-impl<'a> Scorer<'a> {
-    fn new(matches: Matches<'_>, scope: &Scope, query: &'a Query) -> Self {
-        let context_weight = if query.is_question { 1.0 } else { CONTEXT_WEIGHT_FOR_KEYWORDS };
-        let best_session = highest(matches.sessions.values().copied());
-        let mut session_bonuses = matches.sessions;
-        for (id, score) in &mut session_bonuses {
-            let session = &scope.sessions[id];
-            let mut bonus = SESSION_WEIGHT * *score / best_session;
-            if dates::cover(&query.periods, session.first, session.last) {
-                bonus += DATE_BONUS;
+pub(super) struct Ranking<'a> {
+    pub(super) scope: &'a Scope,
+    pub(super) query: &'a Query,
+    pub(super) filter: &'a Filter,
+    pub(super) matches: &'a Matches<'a>,
+    pub(super) exact: Exact,
+    pub(super) closeness: Option<Closeness<'a>>,
+}
+
+impl Ranking<'_> {
+    /// Finds the passages that may answer the query, the best first.
+    pub(super) fn candidates(&self, index: &Index) -> Indexed<Vec<Candidate>> {
+        let mut sessions = Vec::new();
+        for (id, Promise { bonus, .. }) in self.promising_sessions() {
+            let outline = index.outline(id)?;
+            let surroundings = surroundings::of_session(self.matches, id, &outline);
+            sessions.push(Chosen { id, bonus, outline, surroundings });
+        }
+        scale_surroundings(&mut sessions);
+
+        // Of equal scores, the later conversation and then the earlier passage win.
+        sessions
+            .sort_by_key(|session| Reverse((self.scope.sessions[&session.id].last, session.id)));
+        let mut candidates = Vec::new();
+        for session in &sessions {
+            let mut of_session = self.candidates_in(session);
+            self.put_exact_first(&mut of_session);
+            candidates.append(&mut of_session);
+        }
+        candidates.sort_by(|left, right| right.score.total_cmp(&left.score));
+        Ok(candidates)
+    }
+
+    fn weights(&self) -> &'static Weights {
+        if self.closeness.is_some() { &score::WITH_MEANING } else { &score::BY_WORDS }
+    }
+
+    fn all_terms(&self) -> LookupSet {
+        lookup::set_of(&self.matches.lookups, |lookup| lookup.form == Form::Parts)
+    }
+
+    /// What a match of this `score` gains if the query is only keywords.
+    fn keyword_bonus(&self, score: f32, has_all_terms: bool) -> f32 {
+        match (self.query.is_keywords, has_all_terms) {
+            (false, _) => 0.0,
+            (true, false) => score::KEYWORD_MATCH * score,
+            (true, true) => score::KEYWORD_MATCH * score + score::ALL_KEYWORDS,
+        }
+    }
+
+    fn exact_bonus(&self, passage: PassageId) -> f32 {
+        match self.exact.passages.get(&passage) {
+            Some(Exactness::Query) => score::EXACT_QUERY,
+            Some(Exactness::Names) => score::EXACT_NAMES,
+            None => 0.0,
+        }
+    }
+
+    fn promising_sessions(&self) -> Vec<(i64, Promise)> {
+        let weights = self.weights();
+        let all_terms = self.all_terms();
+        let mut promises = HashMap::<i64, Promise>::default();
+        for in_turn in self.matches.by_turn() {
+            let has_all_terms = matches::held_by(in_turn) & all_terms == all_terms;
+            for found in in_turn.iter().filter(|found| self.exact.allows(found.passage)) {
+                if self.filter.role.is_some_and(|role| role != found.role) {
+                    continue;
+                }
+                let promise = promises.entry(found.passage.place().session()).or_default();
+                let score = (weights.passage + score::WINDOW) * found.score
+                    + self.keyword_bonus(found.score, has_all_terms)
+                    + self.exact_bonus(found.passage);
+                promise.best = promise.best.max(score);
             }
-            *score = context_weight * bonus;
         }
-        let best_turn = highest(matches.turns.values().map(|turn| turn.score));
-        Self { query, turns: matches.turns, best_turn, context_weight, session_bonuses }
-    }
-
-    fn has_all_terms(&self, turn: &Match) -> bool {
-        turn.terms == self.query.terms.len()
-    }
-
-    fn own_score(&self, turn: &Match) -> f32 {
-        let score = turn.score / self.best_turn;
-        if self.query.is_question && turn.posting.asks() {
-            score * ASKING_TURN_WEIGHT
-        } else if !self.query.is_question && self.has_all_terms(turn) {
-            score + ALL_TERMS_BONUS
-        } else {
-            score
+        for (id, closeness) in self.closeness.iter().flat_map(Closeness::best_of_each) {
+            let promise = promises.entry(id).or_default();
+            promise.bonus += weights.session_meaning * closeness;
+            promise.best += weights.meaning * closeness;
         }
-    }
-
-    fn neighbours_score(&self, place: Place) -> f32 {
-        let mut score = 0.0;
-        for Neighbour { offset, weight } in NEIGHBOURS {
-            if let Some(neighbour) = place.moved(offset).and_then(|place| self.turns.get(&place)) {
-                let is_question_before = offset == -1 && neighbour.posting.asks();
-                let weight = if is_question_before { ANSWER_WEIGHT } else { weight };
-                score += neighbour.score / self.best_turn * weight;
+        for (id, promise) in &mut promises {
+            promise.bonus += weights.session * self.matches.sessions.get(id).unwrap_or(&0.0);
+            let extent = &self.scope.sessions[id];
+            if dates::cover(&self.query.periods, extent.first, extent.last) {
+                promise.bonus += score::NAMED_DATE;
             }
         }
-        score
+        self.best_of(promises)
     }
 
-    /// Scores a turn without its neighbours, which is cheap enough to do for every match.
-    fn alone(&self, turn: &Match) -> Candidate {
-        let place = turn.posting.place();
-        Candidate {
-            place,
-            score: self.own_score(turn) + self.session_bonuses[&place.session()],
-            matches_itself: true,
-            has_all_terms: self.has_all_terms(turn),
+    fn best_of(&self, promises: HashMap<i64, Promise>) -> Vec<(i64, Promise)> {
+        let mut promises: Vec<_> = promises.into_iter().collect();
+        promises.sort_by_cached_key(|(id, _)| Reverse((self.scope.sessions[id].last, *id)));
+        let total = |promise: &Promise| promise.bonus + promise.best;
+        promises.sort_by(|(_, left), (_, right)| total(right).total_cmp(&total(left)));
+
+        // One that lies only partly within the times may give no hit, so it takes no other's room.
+        let mut room = LEAST_SESSIONS.max(self.filter.limit);
+        promises.retain(|(id, _)| {
+            let extent = &self.scope.sessions[id];
+            let has_room = room > 0;
+            if self.filter.times.contains(&extent.first) && self.filter.times.contains(&extent.last)
+            {
+                room = room.saturating_sub(1);
+            }
+            has_room
+        });
+        promises
+    }
+
+    fn candidates_in(&self, session: &Chosen) -> Vec<Candidate> {
+        let matches = self.matches.in_session(session.id);
+        let scores: HashMap<_, _> =
+            matches.iter().map(|found| (found.passage, found.score)).collect();
+        let cosines = self.closeness.as_ref().map(|closeness| closeness.cosines_in(session.id));
+        let all_terms = self.all_terms();
+
+        let mut candidates = Vec::new();
+        for (number, turn) in session.outline.turns.iter().enumerate() {
+            let place = Place::new(session.id, number);
+            if self.filter.role.is_some_and(|role| role != turn.role)
+                || self.scope.left_out == Some(place)
+            {
+                continue;
+            }
+            let surroundings = session.surroundings[number];
+            // The answer to a sentence may have none of its words. Tool output seldom is one.
+            let is_near_match = !self.query.is_keywords
+                && turn.role != Role::Tool
+                && surroundings.window + surroundings.question + surroundings.prompt > 0.0;
+            let said = session.outline.passages_of(turn);
+            for position in 0..said.len().max(1) {
+                let passage = place.passage(position);
+                let words =
+                    if surroundings.held == 0 { None } else { scores.get(&passage).copied() };
+                let outline = said.get(position);
+                let cosine =
+                    outline.and_then(|outline| cosines.as_ref()?.get(&outline.key).copied());
+                let close = self.closeness.as_ref().zip(cosine);
+                let is_close = close.is_some_and(|(closeness, cosine)| closeness.is_enough(cosine));
+                if !(words.is_some() || is_near_match || is_close) || !self.exact.allows(passage) {
+                    continue;
+                }
+                let signals = Signals {
+                    turn,
+                    surroundings,
+                    number: position,
+                    words: words.unwrap_or(0.0),
+                    meaning: close.map_or(0.0, |(closeness, cosine)| closeness.scaled(cosine)),
+                    states_cause: outline.is_some_and(|outline| outline.states_cause),
+                };
+                let has_all_terms = words.is_some() && surroundings.held & all_terms == all_terms;
+                let score = signals.score(self.weights())
+                    + self.keyword_bonus(signals.words, has_all_terms)
+                    + session.bonus;
+                let (role, is_abandoned) = (turn.role, turn.is_abandoned);
+                candidates.push(Candidate { passage, role, score, is_abandoned, surroundings });
+            }
         }
+        candidates
     }
 
-    /// Scores the turn at `place`, which need not match itself, together with its neighbours.
-    fn with_neighbours(&self, place: Place) -> Candidate {
-        let turn = self.turns.get(&place);
-        Candidate {
-            place,
-            score: turn.map_or(0.0, |turn| self.own_score(turn))
-                + self.context_weight * self.neighbours_score(place)
-                + self.session_bonuses[&place.session()],
-            matches_itself: turn.is_some(),
-            has_all_terms: turn.is_some_and(|turn| self.has_all_terms(turn)),
+    /// Lifts the candidates of one conversation that hold the query letter for letter. A pasted
+    /// error may be there many times, and would hide its cause. So of a sentence only one is lifted.
+    fn put_exact_first(&self, candidates: &mut [Candidate]) {
+        let mut exact: Vec<_> = (candidates.iter_mut())
+            .filter(|candidate| self.exact.passages.contains_key(&candidate.passage))
+            .collect();
+        if !self.query.is_keywords {
+            exact.sort_by(|left, right| right.score.total_cmp(&left.score));
+            exact.truncate(1);
+        }
+        for candidate in exact {
+            candidate.score += self.exact_bonus(candidate.passage);
         }
     }
 }
 
-/// Puts the higher score first. Of equal scores, the later session and then the earlier turn win.
-fn best_first(scope: &Scope, left: &Candidate, right: &Candidate) -> Ordering {
-    let last_time = |candidate: &Candidate| scope.sessions[&candidate.place.session()].last;
-    (right.score.total_cmp(&left.score))
-        .then_with(|| last_time(right).cmp(&last_time(left)))
-        .then(left.place.cmp(&right.place))
-}
-
-/// Finds the turns that hold every token of the query's phrases, or `None` if it has no phrase.
-fn with_phrase_tokens(
-    index: &Index,
-    scope: &Scope,
-    query: &Query,
-) -> Indexed<Option<Vec<Posting>>> {
-    let tokens = query.phrases.iter().flatten().filter(|token| !token.is_empty());
-    let tokens: Vec<_> = tokens.take(MOST_PHRASE_TOKENS).cloned().collect();
-    if tokens.is_empty() {
-        return Ok(None);
+/// Scales the scores of whole turns and of windows, so that the best of each is 1.
+fn scale_surroundings(sessions: &mut [Chosen]) {
+    let turns = || sessions.iter().flat_map(|session| &session.surroundings);
+    let best_whole = highest(turns().map(|turn| turn.whole));
+    let best_window = highest(turns().map(|turn| turn.window));
+    for turn in sessions.iter_mut().flat_map(|session| &mut session.surroundings) {
+        turn.whole /= best_whole;
+        turn.window /= best_window;
     }
-    index.postings(scope, &Pattern::of(&tokens), usize::MAX).map(Some)
-}
-
-/// Finds the turns that may answer `query`, the best first.
-pub(super) fn candidates(
-    index: &Index,
-    scope: &Scope,
-    query: &Query,
-    filter: &Filter,
-) -> Indexed<Vec<Candidate>> {
-    // A turn's time and phrases are known only once it is read. Any number of candidates may fail
-    // then, so none can be left out before.
-    let is_filtered_later = !query.phrases.is_empty() || filter.times != (i64::MIN..=i64::MAX);
-    let needs_every_turn = is_filtered_later || filter.role.is_some();
-    let common_from = if needs_every_turn { usize::MAX } else { COMMON_FROM.max(filter.limit) };
-    let mut matches = Matches::of(index, scope, query, common_from)?;
-    let mut allowed: Option<HashSet<Place>> = None;
-    if let Some(postings) = with_phrase_tokens(index, scope, query)? {
-        matches.add(&postings, PHRASE_WEIGHT, Form::Variant);
-        allowed = Some(postings.into_iter().map(Posting::place).collect());
-    }
-    let scorer = Scorer::new(matches, scope, query);
-
-    let is_wanted = |turn: &&Match| {
-        filter.role.is_none_or(|role| role == turn.posting.role())
-            && allowed.as_ref().is_none_or(|places| places.contains(&turn.posting.place()))
-    };
-    let mut seeds: Vec<_> =
-        scorer.turns.values().filter(is_wanted).map(|turn| scorer.alone(turn)).collect();
-    let most_seeds = MOST_SEEDS.max(filter.limit);
-    if seeds.len() > most_seeds && !is_filtered_later {
-        seeds.select_nth_unstable_by(most_seeds, |left, right| best_first(scope, left, right));
-        seeds.truncate(most_seeds);
-    }
-
-    let mut places: HashSet<_> = seeds.iter().map(|seed| seed.place).collect();
-    // The answer to a question may have none of its words, so a match's neighbours compete too.
-    if query.is_question && allowed.is_none() {
-        for seed in &seeds {
-            places.extend(NEIGHBOURS.iter().filter_map(|near| seed.place.moved(-near.offset)));
-        }
-    }
-    let mut candidates: Vec<_> =
-        places.into_iter().map(|place| scorer.with_neighbours(place)).collect();
-    candidates.sort_unstable_by(|left, right| best_first(scope, left, right));
-    Ok(candidates)
 }

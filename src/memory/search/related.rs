@@ -1,160 +1,139 @@
-//! Finding the turns of other sessions that bear on a prompt.
+//! Finding the passages of other conversations that bear on a prompt.
 //!
-//! Nobody asked for them, so a doubtful one is left out: each must pass a [`RelevanceTest`].
+//! They are ranked as for a search. But nobody asked for them, so none is given unless one of the
+//! best passes a [`RelevanceTest`].
 
-use foldhash::HashMap;
-
-use super::Hit;
+use super::exact::Exact;
+use super::hit::{self, Hit};
+use super::intent::Intent;
+use super::lookup::{self, Effort};
+use super::matches::Matches;
 use super::query::Query;
-use super::relevance::{Evidence, RelevanceTest};
-use super::term::Term;
-use crate::memory::index::{Index, Indexed, IndexedTurn, Pattern, Place, Posting, Scope};
+use super::rank::{Candidate, Ranking};
+use super::relevance::RelevanceTest;
+use super::{Filter, closeness};
+use crate::memory::index::{Index, Indexed, Place, Scope};
+use crate::memory::meaning::similar::Similarities;
 use crate::memory::turn::Role;
 
-/// This many turns are returned. That is more than are shown, as some may have been shown before.
-const MOST_TURNS: usize = 12;
-/// No more terms, or fallbacks of one term, than this are looked up, so that the hook stays quick.
-const MOST_LOOK_UPS: usize = 24;
-/// A word is common, and tells nothing about a prompt, if one in this many turns holds it.
-const COMMON_ONE_IN: usize = 10;
-/// In a small memory a word is not common below this many turns, which one topic can fill.
-const LEAST_COMMON: usize = 30;
-/// In a large memory a word is common from this many turns, which bounds the postings read.
-const MOST_COMMON: usize = 600;
-/// A shorter name, such as `main.rs`, turns up in unrelated work.
-const SHORTEST_RARE_NAME: usize = 8;
-/// A shorter word is an abbreviation or a variable, and tells no topic.
-const SHORTEST_TOPIC_WORD: usize = 3;
-/// A shorter number is a count or a line, while a longer one may be a port or a ticket.
-const SHORTEST_TOPIC_NUMBER: usize = 4;
-/// A tool's turn counts this much, so that what was said about a thing comes before its output.
-const TOOL_WEIGHT: f32 = 0.75;
-/// The answer to a prompt is looked for within this many turns, most of which are tool calls.
-const ANSWER_WITHIN_TURNS: usize = 80;
-/// An answer of this many bytes or fewer, such as "Done.", adds nothing to what was asked.
-const LONGEST_EMPTY_ANSWER: usize = 20;
+/// One of this many best passages that were said must pass the test.
+const BEST_TESTED: usize = 5;
+/// A tool's turn is tested if it is among this many best candidates.
+const BEST_WITH_TOOLS: usize = 20;
+/// This many passages are returned. That is more than fit, as some may have been given before.
+const MOST_PASSAGES: usize = 10;
+/// A passage that scores this much less than the best one is not worth its room.
+const MOST_BELOW_BEST: f32 = 3.5;
+/// An ending of this many bytes or fewer, such as "Done.", adds nothing to what was asked.
+const LONGEST_EMPTY_ENDING: u16 = 20;
+/// A turn that holds none of the prompt's words is only a remark on the way, if it is shorter.
+const SHORTEST_WITHOUT_WORDS: usize = 100;
+/// The answer to a longer question mostly repeats enough of it.
+const LONGEST_QUESTION: usize = 120;
 
-struct RelatedTurn {
-    place: Place,
-    score: f32,
+/// A passage that bears on the prompt.
+pub(crate) struct Related {
+    /// If it answers a short question that matches too, this is that question.
+    pub(crate) question: Option<Hit>,
+    pub(crate) hit: Hit,
+    /// If it is a prompt or a tool's output, this tells how that work ended.
+    pub(crate) ending: Option<Hit>,
 }
 
-/// Finds the assistant's last word on the prompt at `place`.
-fn answer_to(index: &Index, place: Place) -> Indexed<Option<IndexedTurn>> {
-    let mut answer = None;
-    let following = place.turn() + 1..place.turn() + ANSWER_WITHIN_TURNS;
-    index.each_turn(place.session(), following, |turn| {
-        let is_next_prompt = turn.role == Role::User;
-        if turn.role == Role::Assistant {
-            answer = Some(turn);
+/// Finds the model's last word on the work to which the turn at `place` belongs.
+fn ending_of(index: &Index, query: &Query, place: Place) -> Indexed<Option<Hit>> {
+    let outline = index.outline(place.session())?;
+    let is_ending =
+        |number: &usize| outline.ends_work(*number) && !outline.turns[*number].is_abandoned;
+    let ending = (place.turn()..outline.turns.len()).find(is_ending);
+    match ending.filter(|&number| outline.turns[number].length > LONGEST_EMPTY_ENDING) {
+        Some(number) => {
+            hit::read(index, query, Place::new(place.session(), number).passage(0), 0.0)
         }
-        !is_next_prompt
-    })?;
-    Ok(answer)
+        None => Ok(None),
+    }
 }
 
-/// Finds up to `limit` turns that hold `term`. If none does, gives a list for each fallback.
-fn look_up(index: &Index, scope: &Scope, term: &Term, limit: usize) -> Indexed<Vec<Vec<Posting>>> {
-    // A name counts only in one piece, because its parts are mostly ordinary words.
-    let tokens = if term.is_name && !term.pairs.is_empty() { &term.pairs } else { &term.parts };
-    let postings = index.postings(scope, &Pattern::of(tokens), limit)?;
-    if !postings.is_empty() || term.fallbacks.is_empty() {
-        return Ok(vec![postings]);
-    }
-    let fallbacks = term.fallbacks.iter().take(MOST_LOOK_UPS);
-    fallbacks.map(|tokens| index.postings(scope, &Pattern::of(tokens), limit)).collect()
-}
-
-/// Scores the turn at `place`, if it passes `test` by itself or together with its answer.
-fn score(test: &RelevanceTest, evidence: &HashMap<Place, Evidence>, place: Place) -> Option<f32> {
-    let own = evidence[&place];
-    let mut share = None;
-    if own.role == Role::User
-        && let Some(next) = place.moved(1).and_then(|next| evidence.get(&next))
-        && next.role == Role::Assistant
-    {
-        let both = Evidence { terms: own.terms | next.terms, words: own.words + next.words, ..own };
-        share = test.share_if_related(both);
-    }
-    let share = share.or_else(|| test.share_if_related(own))?;
-    Some(if own.role == Role::Tool { share * TOOL_WEIGHT } else { share })
-}
-
-/// Finds the places of the turns in `scope` that are related to `prompt`, the best first.
-fn related_turns(index: &Index, scope: &Scope, prompt: &Query) -> Indexed<Vec<RelatedTurn>> {
-    let common_from = (scope.turns() / COMMON_ONE_IN).clamp(LEAST_COMMON, MOST_COMMON);
-    let mut test = RelevanceTest::new(scope.turns());
-    let mut evidence = HashMap::<Place, Evidence>::default();
-    for term in prompt.topic().take(MOST_LOOK_UPS) {
-        for postings in look_up(index, scope, term, common_from)? {
-            if postings.len() >= common_from {
-                continue;
-            }
-            let is_rare_name = term.is_name
-                && term.text.len() >= SHORTEST_RARE_NAME
-                && postings.len() < common_from / 2;
-            let Some(bit) = test.add_term(postings.len(), is_rare_name) else { break };
-            for posting in postings {
-                evidence.entry(posting.place()).or_insert(Evidence::new(posting)).terms |= bit;
-            }
-        }
-    }
-    let mut related = Vec::new();
-    for &place in evidence.keys() {
-        if let Some(score) = score(&test, &evidence, place) {
-            related.push(RelatedTurn { place, score });
-        }
-    }
-    // Of equal scores, the later session and then the earlier turn come first.
-    related.sort_by(|left, right| {
-        (right.score.total_cmp(&left.score))
-            .then(right.place.session().cmp(&left.place.session()))
-            .then(left.place.cmp(&right.place))
+/// Chooses among the `candidates` those that are to be given, if any can be trusted.
+fn trusted<'c>(candidates: &'c [Candidate], test: &RelevanceTest) -> Vec<&'c Candidate> {
+    let standing = || candidates.iter().filter(|candidate| !candidate.is_abandoned);
+    let said = || standing().filter(|candidate| candidate.role != Role::Tool);
+    let is_said_related = said().take(BEST_TESTED).any(|candidate| {
+        test.passes_said(candidate.surroundings.held | candidate.surroundings.held_before)
     });
+    let mut chosen = Vec::new();
+    if is_said_related && let Some(best) = said().next() {
+        let is_good = |candidate: &&Candidate| candidate.score >= best.score - MOST_BELOW_BEST;
+        chosen.extend(said().take(MOST_PASSAGES).filter(is_good));
+    }
+    // An error or a name may stand only in a tool's output.
+    let says_enough = |candidate: &&Candidate| test.passes_tool_output(candidate.surroundings.held);
+    if !chosen.iter().any(says_enough) {
+        let mut tools = standing().take(BEST_WITH_TOOLS).filter(|found| found.role == Role::Tool);
+        if let Some(output) = tools.find(says_enough) {
+            chosen.insert(chosen.len().min(BEST_TESTED / 2), output);
+        }
+    }
+    chosen
+}
+
+/// Finds the passages in `scope` that bear on `prompt`, the best first. `similarities` is asked
+/// only once the words have shown that there are some.
+pub(crate) fn passages<'s>(
+    index: &Index,
+    scope: &Scope,
+    prompt: &Query,
+    similarities: impl FnOnce() -> Option<&'s Similarities>,
+) -> Indexed<Vec<Related>> {
+    let matches = Matches::new(lookup::all(index, scope, prompt, Effort::Quick)?, scope);
+    let test = RelevanceTest::new(&matches.lookups, scope.passages(), Intent::of(&prompt.text));
+    let filter = Filter { limit: MOST_PASSAGES, ..Filter::default() };
+    let exact = Exact::default();
+
+    let mut ranking = Ranking {
+        scope,
+        query: prompt,
+        filter: &filter,
+        matches: &matches,
+        exact,
+        closeness: None,
+    };
+    let mut candidates = ranking.candidates(index)?;
+    if !trusted(&candidates, &test).is_empty() {
+        ranking.closeness = closeness::of(index, scope, similarities())?;
+        if ranking.closeness.is_some() {
+            let with_meaning = ranking.candidates(index)?;
+            if !trusted(&with_meaning, &test).is_empty() {
+                candidates = with_meaning;
+            }
+        }
+    }
+
+    let mut related = Vec::new();
+    for candidate in trusted(&candidates, &test) {
+        related.extend(read(index, prompt, candidate)?);
+    }
     Ok(related)
 }
 
-/// Finds the turns of `project`, outside the session `current`, that bear on `prompt`. The best
-/// comes first, and an earlier prompt is followed by the answer that it got.
-pub(crate) fn turns(
-    index: &Index,
-    project: &str,
-    current: &str,
-    prompt: &Query,
-) -> Indexed<Vec<Hit>> {
-    let mut scope = index.scope(Some(project))?;
-    if let Some(id) = index.id_of(current)? {
-        scope.sessions.remove(&id);
+/// Reads a candidate with what belongs to it, unless it turns out to tell nothing.
+fn read(index: &Index, prompt: &Query, candidate: &Candidate) -> Indexed<Option<Related>> {
+    let Candidate { passage, role, score, surroundings, .. } = *candidate;
+    let Some(hit) = hit::read(index, prompt, passage, score)? else { return Ok(None) };
+    let is_answer = surroundings.is_report || surroundings.question > 0.0;
+    if surroundings.held == 0 && !is_answer && hit.turn.text.len() < SHORTEST_WITHOUT_WORDS {
+        return Ok(None);
     }
-    let related = related_turns(index, &scope, prompt)?;
-    let mut hits = Vec::new();
-    for RelatedTurn { place, score } in related.into_iter().take(MOST_TURNS) {
-        let session = index.entry(place.session())?;
-        let Some(turn) = index.turn(place)? else { continue };
-        let is_prompt = turn.role == Role::User;
-        hits.push(Hit { session: session.clone(), turn, score });
-        if is_prompt
-            && let Some(answer) = answer_to(index, place)?
-            && answer.text.len() > LONGEST_EMPTY_ANSWER
-        {
-            hits.push(Hit { session, turn: answer, score });
-        }
+    let place = passage.place();
+    let mut related = Related { question: None, hit, ending: None };
+    if role != Role::Assistant {
+        related.ending = ending_of(index, prompt, place)?;
+    } else if let Some(number) = surroundings.question_turn.filter(|_| surroundings.question > 0.0)
+    {
+        let question =
+            hit::read(index, prompt, Place::new(place.session(), number).passage(0), score)?;
+        related.question = question.filter(|question| question.turn.text.len() <= LONGEST_QUESTION);
     }
-    Ok(hits)
-}
-
-impl Query {
-    /// Returns the terms that tell what a prompt is about.
-    fn topic(&self) -> impl Iterator<Item = &Term> {
-        self.terms.iter().filter(|term| {
-            let is_number = term.text.parse::<u32>().is_ok();
-            let shortest = if is_number { SHORTEST_TOPIC_NUMBER } else { SHORTEST_TOPIC_WORD };
-            !term.is_everyday && term.text.len() >= shortest
-        })
-    }
-
-    /// Tells whether anything could be related to this prompt, which is known without the index.
-    pub(crate) fn has_topic(&self) -> bool {
-        self.topic().next().is_some()
-    }
+    // Raw output tells the model nothing without what came of it.
+    Ok((role != Role::Tool || related.ending.is_some()).then_some(related))
 }

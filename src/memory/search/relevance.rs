@@ -1,116 +1,116 @@
-//! Deciding whether a turn has enough in common with a prompt to be shown unasked.
+//! Deciding whether a passage has enough in common with a prompt to be given unasked.
 //!
-//! The thresholds were tuned on related and unrelated prompts, as `docs/performance.md` describes.
-//! The fewer terms a turn shares with the prompt, the stricter they are.
+//! A score only says which passage is the best, and there always is one. So this asks how much of
+//! the prompt's topic the passage and what led to it hold. The thresholds were chosen on related
+//! and unrelated prompts, as `docs/performance.md` describes.
 
-use super::matches::rarity;
-use crate::memory::index::Posting;
-use crate::memory::turn::Role;
+use super::bm25::rarity;
+use super::intent::Intent;
+use super::lookup::{Form, Lookup, LookupSet};
 
-/// A small memory says little about how rare a word is, so it is taken to have this many turns.
-const LEAST_ASSUMED_TURNS: usize = 4000;
-/// A turn of this many words has the usual chance to hold a term. A longer one has more.
-const USUAL_TURN_WORDS: f32 = 25.0;
-/// A turn of fewer words than this is about whatever it mentions.
-const SHORT_TURN_WORDS: f32 = 150.0;
-/// A rare name from code is seldom shared by accident, so it needs only this share of the weight.
-const SHARE_WITH_NAME: f32 = 0.15;
-/// A prompt's only term relates a turn if no more turns than this hold it.
-const MOST_TURNS_FOR_LONE_TERM: usize = 8;
-/// Above this share a turn holds all the terms, give or take rounding.
-const SHARE_OF_ALL: f32 = 0.95;
+/// A small memory says little of how rare a word is, so it is taken to have this many passages.
+const LEAST_ASSUMED_PASSAGES: usize = 2000;
+/// A shorter name, such as `main.rs`, turns up in unrelated work.
+const SHORTEST_RARE_NAME: usize = 8;
+/// A name is rare if no more passages and tools' turns than this hold it.
+const MOST_HOLDING_RARE_NAME: usize = 150;
+/// A rare name from code is seldom shared by accident, so it needs only this share of the topic.
+const SHARE_WITH_NAME: f32 = 0.3;
+/// One word alone relates a passage only if no more passages than this were said with it.
+const MOST_SAID_WITH_LONE_WORD: usize = 40;
 
-/// What a turn must reach to count as related.
+/// What must be held of a prompt's topic.
+#[derive(Clone, Copy)]
 struct Threshold {
-    /// The turn must hold at least this share of the weight of the prompt's terms.
+    /// This share of the weight of its words is enough, if it is in at least `words` of them.
     share: f32,
-    /// The logarithm of the number of turns that would do as well by chance must be below this.
-    log_by_chance: f32,
+    words: usize,
+    /// Fewer words must have this share.
+    share_of_fewer: f32,
 }
 
-/// Chance may explain two shared terms in one memory out of twenty.
-const FOR_TWO_TERMS: Threshold = Threshold { share: 0.38, log_by_chance: -3.0 };
-/// Chance may explain three or more shared terms in one memory out of seven.
-const FOR_MORE_TERMS: Threshold = Threshold { share: 0.25, log_by_chance: -2.0 };
+const FOR_RECALL: Threshold = Threshold { share: 0.33, words: 2, share_of_fewer: 0.36 };
+const FOR_OTHER: Threshold = Threshold { share: 0.45, words: 2, share_of_fewer: 0.95 };
+const FOR_ORDER: Threshold = Threshold { share: 0.65, words: 3, share_of_fewer: 0.95 };
+/// Long output holds many words by accident, so it must have them nearly all.
+const FOR_TOOL_OUTPUT: Threshold =
+    Threshold { share: 0.9, words: 4, share_of_fewer: f32::INFINITY };
 
 /// One distinctive word of the prompt.
-struct QueryTerm {
+struct TopicWord {
+    lookup: LookupSet,
     weight: f32,
     is_rare_name: bool,
-    /// This many turns hold it.
-    turns: usize,
-}
-
-/// What is known of a turn, or of a prompt together with its answer.
-#[derive(Clone, Copy)]
-pub(super) struct Evidence {
-    /// There is a bit for each of the test's terms, which is set if the text holds it.
-    pub(super) terms: u64,
-    pub(super) role: Role,
-    pub(super) words: f32,
-}
-
-impl Evidence {
-    /// Describes a turn that is not yet known to hold any term.
-    pub(super) fn new(posting: Posting) -> Self {
-        Self { terms: 0, role: posting.role(), words: posting.words() }
-    }
+    can_stand_alone: bool,
 }
 
 pub(super) struct RelevanceTest {
-    terms: Vec<QueryTerm>,
-    /// The terms are looked for in this many turns.
-    turns: usize,
+    topic: Vec<TopicWord>,
+    intent: Intent,
+}
+
+/// Tells whether `lookup` is the one of all `lookups` by which its word counts as held.
+fn stands_for_word(lookup: &Lookup<'_>, lookups: &[Lookup<'_>]) -> bool {
+    let has_form = |form| {
+        lookups.iter().any(|other| other.form == form && other.term.parts == lookup.term.parts)
+    };
+    match lookup.form {
+        Form::Fallback => true,
+        // A name counts only in one piece, because its parts are mostly ordinary words.
+        Form::Whole => lookup.term.is_name,
+        Form::Parts => {
+            !(has_form(Form::Fallback) || (lookup.term.is_name && has_form(Form::Whole)))
+        }
+    }
 }
 
 impl RelevanceTest {
-    pub(super) fn new(turns: usize) -> Self {
-        Self { terms: Vec::new(), turns: turns.max(LEAST_ASSUMED_TURNS) }
-    }
-
-    /// Adds a term that `turns` turns hold. Returns its bit, or `None` if no bit is left for it.
-    pub(super) fn add_term(&mut self, turns: usize, is_rare_name: bool) -> Option<u64> {
-        let bit = 1_u64.checked_shl(self.terms.len() as u32)?;
-        let weight = rarity(turns.max(1), self.turns);
-        self.terms.push(QueryTerm { weight, is_rare_name, turns });
-        Some(bit)
-    }
-
-    /// Estimates the logarithm of how many texts of `words` words would, by chance, hold `count` of
-    /// the terms that together have this `weight`.
-    fn log_by_chance(&self, count: usize, weight: f32, words: f32) -> f32 {
-        let log_ways_to_choose: f32 =
-            (0..count).map(|at| ((self.terms.len() - at) as f32 / (at + 1) as f32).ln()).sum();
-        let log_length_factor = count as f32 * (words / USUAL_TURN_WORDS).max(1.0).ln();
-        // A term's weight is about the negative logarithm of its chance to be in a turn.
-        (self.turns as f32).ln() + log_ways_to_choose + log_length_factor - weight
-    }
-
-    /// Returns the share of the terms' weight that a text holds, if that makes the text related.
-    pub(super) fn share_if_related(&self, text: Evidence) -> Option<f32> {
-        let mut count = 0;
-        let mut weight = 0.0;
-        let mut has_rare_name = false;
-        for (position, term) in self.terms.iter().enumerate() {
-            if text.terms >> position & 1 == 1 {
-                count += 1;
-                weight += term.weight;
-                has_rare_name |= term.is_rare_name;
+    /// `passages` is how many were said in the conversations that are looked at.
+    pub(super) fn new(lookups: &[Lookup<'_>], passages: usize, intent: Intent) -> Self {
+        let passages = passages.max(LEAST_ASSUMED_PASSAGES) as f32;
+        let mut topic = Vec::new();
+        for (position, lookup) in lookups.iter().enumerate() {
+            if lookup.is_common() || !lookup.term.tells_topic() || !stands_for_word(lookup, lookups)
+            {
+                continue;
             }
+            topic.push(TopicWord {
+                lookup: 1 << position,
+                weight: rarity(lookup.said_in.max(1) as f32, passages),
+                is_rare_name: lookup.term.is_name
+                    && lookup.term.text.len() >= SHORTEST_RARE_NAME
+                    && lookup.postings.len() <= MOST_HOLDING_RARE_NAME,
+                can_stand_alone: lookup.said_in <= MOST_SAID_WITH_LONE_WORD
+                    && intent != Intent::Order,
+            });
         }
-        let share = weight / self.terms.iter().map(|term| term.weight).sum::<f32>();
-        let is_short = text.role != Role::Tool && text.words < SHORT_TURN_WORDS;
-        let is_related = if has_rare_name {
-            share >= SHARE_WITH_NAME
-        } else if count == 1 {
-            is_short && self.terms.len() == 1 && self.terms[0].turns <= MOST_TURNS_FOR_LONE_TERM
-        } else if is_short && share > SHARE_OF_ALL {
-            true
-        } else {
-            let threshold = if count == 2 { FOR_TWO_TERMS } else { FOR_MORE_TERMS };
-            share >= threshold.share
-                && self.log_by_chance(count, weight, text.words) < threshold.log_by_chance
+        Self { topic, intent }
+    }
+
+    /// Tells whether something said is related, given the lookups that it and what led to it hold.
+    pub(super) fn passes_said(&self, held: LookupSet) -> bool {
+        let threshold = match self.intent {
+            Intent::Recall => FOR_RECALL,
+            Intent::Other => FOR_OTHER,
+            Intent::Order => FOR_ORDER,
         };
-        is_related.then_some(share)
+        self.reaches(held, threshold)
+    }
+
+    pub(super) fn passes_tool_output(&self, held: LookupSet) -> bool {
+        self.reaches(held, FOR_TOOL_OUTPUT)
+    }
+
+    fn reaches(&self, held: LookupSet, threshold: Threshold) -> bool {
+        let words: Vec<_> = self.topic.iter().filter(|word| word.lookup & held != 0).collect();
+        let weight: f32 = words.iter().map(|word| word.weight).sum();
+        let share = weight / self.topic.iter().map(|word| word.weight).sum::<f32>();
+        match words[..] {
+            [] => false,
+            _ if words.iter().any(|word| word.is_rare_name) && share >= SHARE_WITH_NAME => true,
+            [only] if !only.can_stand_alone => false,
+            _ if words.len() >= threshold.words => share >= threshold.share,
+            _ => share >= threshold.share_of_fewer,
+        }
     }
 }

@@ -10,6 +10,10 @@ const MOST_PARTS: usize = 64;
 const SHORTEST_NAME: usize = 5;
 /// A shorter word cannot be told from encoded data by the mix of its letters.
 const SHORTEST_ENCODED: usize = 16;
+/// A shorter word is an abbreviation or a variable, and tells no topic.
+const SHORTEST_TOPIC_WORD: usize = 3;
+/// A shorter number is a count or a line, while a longer one may be a port or a ticket.
+const SHORTEST_TOPIC_NUMBER: usize = 4;
 
 /// One word of a query. A turn matches it if the turn holds the token of every part.
 pub(super) struct Term {
@@ -20,6 +24,8 @@ pub(super) struct Term {
     pub(super) fallbacks: Vec<Vec<String>>,
     /// This is the word as it was typed, in lower case.
     pub(super) text: String,
+    /// These are its parts as they were typed, in lower case.
+    pub(super) typed_parts: Vec<String>,
     /// This tells whether it looks like a name from code: a path, an identifier or a hash.
     pub(super) is_name: bool,
     pub(super) is_everyday: bool,
@@ -84,10 +90,18 @@ impl Term {
             parts,
             pairs,
             fallbacks: if fallback.is_empty() { Vec::new() } else { vec![fallback] },
+            typed_parts: spans.iter().map(|span| query[span.clone()].to_lowercase()).collect(),
             is_name: looks_like_name(typed, spans.len()),
             is_everyday: words::is_everyday(&text),
             text,
         }
+    }
+
+    /// Tells whether it says something of what a prompt is about.
+    pub(super) fn tells_topic(&self) -> bool {
+        let is_number = self.text.parse::<u32>().is_ok();
+        let shortest = if is_number { SHORTEST_TOPIC_NUMBER } else { SHORTEST_TOPIC_WORD };
+        !self.is_everyday && !words::is_routine(&self.text) && self.text.len() >= shortest
     }
 
     /// Makes the term for a run of a script without spaces, which is looked for by its pairs.
@@ -102,6 +116,7 @@ impl Term {
             pairs: Vec::new(),
             fallbacks,
             text,
+            typed_parts: Vec::new(),
             is_name: false,
             is_everyday: false,
         }

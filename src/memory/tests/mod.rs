@@ -14,6 +14,7 @@ use super::env::Env;
 use super::hook::Hook;
 use super::index::Logger;
 use super::install::{InstallPlan, Installation};
+use super::selection::Selection;
 use super::service::SearchRequest;
 use super::show::ShowRequest;
 use super::status::{Status, installed_line};
@@ -118,7 +119,11 @@ impl User {
     fn search(&self, query: &str) -> Vec<(String, String)> {
         let request = SearchRequest {
             query: query.into(),
-            project: Some(self.path("app").to_str().unwrap().into()),
+            selection: Selection {
+                project: Some(self.path("app").to_str().unwrap().into()),
+                agent: None,
+            },
+            asker: None,
             owner: "me".into(),
             since: None,
             until: None,

@@ -34,6 +34,49 @@ static EVERYDAY_WORDS: WordList = WordList::new(
     refactor implement review clean improve comment name suggest",
 );
 
+/// These words belong to the routine of any project, so sharing them does not relate two requests.
+static ROUTINE_WORDS: WordList = WordList::new(
+    "branch pull merge rebase squash stage stash amend diff revert undo redo edit draft main master \
+    conflict message latest build lint linter format output debug summary option second once left tidy",
+);
+
+/// A request that begins with one of these words is an order.
+static ORDER_WORDS: WordList = WordList::new(
+    "please let lets add allow apply build bump change check clean close commit continue convert copy \
+    create delete deploy disable document draw drop enable expose extend extract fix format generate give go help hide \
+    implement improve install keep make merge migrate move open port proceed publish pull push put read rebase \
+    refactor release remove rename replace resolve revert review rewrite run set show simplify sort split start stop \
+    support switch test translate try turn undo update upgrade use write",
+);
+
+/// A question or a request with one of these words is about the past.
+static PAST_WORDS: WordList = WordList::new(
+    "did was were had earlier previously ago yesterday remember recall remind decided agreed happened",
+);
+
+/// A passage with one of these states a cause or a decision.
+const CAUSE_PHRASES: [&str; 19] = [
+    "because",
+    "root cause",
+    "the cause",
+    "caused",
+    "due to",
+    "the problem",
+    "the issue",
+    "the bug",
+    "the fix",
+    "the reason",
+    "turns out",
+    "which means",
+    "that's why",
+    "so that",
+    "instead",
+    "rather than",
+    "decided",
+    "decision",
+    "trade-off",
+];
+
 /// The stemmer cannot reduce these forms. Each entry is a plain form, a colon and its other forms.
 const IRREGULAR: &str = "begin:began,begun break:broke,broken bring:brought build:built buy:bought catch:caught \
     child:children choose:chose,chosen come:came draw:drew,drawn drive:drove,driven eat:ate,eaten fall:fell,fallen \
@@ -51,6 +94,24 @@ pub(crate) fn is_question_word(word: &str) -> bool {
 
 pub(crate) fn is_stop_word(word: &str) -> bool {
     QUESTION_WORDS.contains(word) || STOP_WORDS.contains(word)
+}
+
+pub(crate) fn is_order_word(word: &str) -> bool {
+    ORDER_WORDS.contains(word)
+}
+
+pub(crate) fn is_past_word(word: &str) -> bool {
+    PAST_WORDS.contains(word)
+}
+
+pub(crate) fn is_routine(word: &str) -> bool {
+    ROUTINE_WORDS.contains(word.strip_suffix('s').unwrap_or(word))
+}
+
+/// Tells whether `text` seems to state a cause or a decision.
+pub(crate) fn states_cause(text: &str) -> bool {
+    let text = text.to_ascii_lowercase();
+    CAUSE_PHRASES.iter().any(|phrase| text.contains(phrase))
 }
 
 /// Tells whether `word` is one of the everyday words, with or without a regular ending.

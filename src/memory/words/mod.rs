@@ -11,7 +11,10 @@ mod split;
 mod tokenizer;
 
 pub(super) use encoded::looks_like_base64;
-pub(super) use english::{is_everyday, is_question_word, is_stop_word};
+pub(super) use english::{
+    is_everyday, is_order_word, is_past_word, is_question_word, is_routine, is_stop_word,
+    states_cause,
+};
 pub(super) use list::WordList;
 pub(super) use split::{Word, each_word};
 pub(super) use tokenizer::{Tokenizer, short_hash};

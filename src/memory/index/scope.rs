@@ -1,0 +1,88 @@
+//! The conversations that a search looks at.
+
+use foldhash::HashMap;
+use rusqlite::params;
+
+use super::Index;
+use super::error::Indexed;
+use super::posting::Place;
+use super::read::{count, within};
+use crate::memory::selection::Selection;
+use crate::memory::sessions::SessionId;
+use crate::memory::turn::Role;
+
+/// What ranking knows of every conversation.
+pub(crate) struct Extent {
+    /// How many passages were said in it.
+    pub(crate) passages: usize,
+    /// Its length, as [`Outline::length`](super::Outline::length) counts that.
+    pub(crate) length: usize,
+    pub(crate) first: i64,
+    pub(crate) last: i64,
+}
+
+pub(crate) struct Scope {
+    /// `None` stands for all projects.
+    pub(super) project: Option<String>,
+    /// By the number of each in the index.
+    pub(crate) sessions: HashMap<i64, Extent>,
+    /// A turn of one of them that is not to be looked at.
+    pub(crate) left_out: Option<Place>,
+}
+
+impl Scope {
+    pub(crate) fn has(&self, place: Place) -> bool {
+        self.sessions.contains_key(&place.session()) && self.left_out != Some(place)
+    }
+
+    pub(crate) fn passages(&self) -> usize {
+        self.sessions.values().map(|extent| extent.passages).sum()
+    }
+
+    pub(crate) fn length(&self) -> usize {
+        self.sessions.values().map(|extent| extent.length).sum()
+    }
+}
+
+impl Index {
+    /// The number and the id of each conversation in `scope`.
+    pub(crate) fn ids_in(&self, scope: &Scope) -> Indexed<Vec<(i64, SessionId)>> {
+        let mut select = self.db.prepare("SELECT id, agent, key FROM sessions")?;
+        let mut rows = select.query([])?;
+        let mut ids = Vec::new();
+        while let Some(row) = rows.next()? {
+            let number = row.get(0)?;
+            if scope.sessions.contains_key(&number) {
+                ids.push((number, SessionId { agent: row.get(1)?, key: row.get(2)? }));
+            }
+        }
+        Ok(ids)
+    }
+
+    /// Finds the latest prompt of a conversation.
+    pub(crate) fn last_prompt_of(&self, session: &SessionId) -> Indexed<Option<Place>> {
+        let Some(id) = self.id_of(&session.to_string())? else { return Ok(None) };
+        let number = self.outline(id)?.turns.iter().rposition(|turn| turn.role == Role::User);
+        Ok(number.map(|number| Place::new(id, number)))
+    }
+
+    pub(crate) fn scope(&self, selection: &Selection) -> Indexed<Scope> {
+        let Selection { project, agent } = selection;
+        let mut select = self.db.prepare(&format!(
+            "SELECT id, passages, length, first, last FROM sessions WHERE {} AND (?2 IS NULL OR agent = ?2)",
+            within(project.as_deref())
+        ))?;
+        let mut rows = select.query(params![project, agent])?;
+        let mut sessions = HashMap::default();
+        while let Some(row) = rows.next()? {
+            let extent = Extent {
+                passages: count(row, 1)?,
+                length: count(row, 2)?,
+                first: row.get(3)?,
+                last: row.get(4)?,
+            };
+            sessions.insert(row.get(0)?, extent);
+        }
+        Ok(Scope { project: project.clone(), sessions, left_out: None })
+    }
+}

@@ -1,0 +1,47 @@
+//! The titles that can be searched for. Those are the ones that a person or the agent gave, since
+//! any other is a prompt, which is found as such.
+
+use rusqlite::{Connection, params};
+
+use super::error::Indexed;
+use super::sealed::{self, Key};
+use super::tokens::{Change, TokenWriter};
+use crate::memory::words::Tokenizer;
+
+/// A title as its tokens were added, which is needed to remove them.
+#[derive(PartialEq, serde::Serialize, serde::Deserialize)]
+pub(super) struct Title {
+    pub(super) project: Option<String>,
+    pub(super) text: String,
+}
+
+/// Makes `title` the one by which a conversation is found.
+pub(super) fn set(
+    db: &Connection,
+    tokenizer: &mut Tokenizer,
+    session: i64,
+    title: Option<Title>,
+) -> Indexed<()> {
+    let key = Key { kind: "title", numbers: &[session] };
+    let mut select = db.prepare_cached("SELECT title FROM titles WHERE session = ?1")?;
+    let indexed: Option<Title> = match select.query([session])?.next()? {
+        Some(row) => Some(key.unseal_json(sealed::column(row, 0)?)?),
+        None => None,
+    };
+    if indexed == title {
+        return Ok(());
+    }
+    let mut write_tokens = |title: &Title, change| {
+        let project = title.project.as_deref();
+        TokenWriter { db, tokenizer, project, change }.title(session, &title.text)
+    };
+    if let Some(indexed) = indexed {
+        write_tokens(&indexed, Change::Remove)?;
+        db.execute("DELETE FROM titles WHERE session = ?1", [session])?;
+    }
+    if let Some(title) = title {
+        write_tokens(&title, Change::Add)?;
+        db.execute("INSERT INTO titles VALUES (?1, ?2)", params![session, key.seal_json(&title)?])?;
+    }
+    Ok(())
+}
