@@ -9,6 +9,7 @@ use foldhash::HashMap;
 use rusqlite::{OptionalExtension, TransactionBehavior};
 
 use super::error::Indexed;
+use super::read;
 use super::update::Updater;
 use super::{Index, Warning, Watcher};
 use crate::files::canonical;
@@ -20,6 +21,10 @@ use crate::memory::{Memory, Result, Session, notes, project};
 /// Conversations are read for this long before they are written, so that the work outlives a
 /// process that is stopped.
 const PORTION: Duration = Duration::from_millis(150);
+/// Compacting writes the whole index again. That pays only after this many conversations have been
+/// indexed at once, and only if they are at least one in [`LEAST_PART_TO_COMPACT`] of all.
+const LEAST_TO_COMPACT: usize = 50;
+const LEAST_PART_TO_COMPACT: usize = 4;
 
 /// A text that differs after each commit in any bank. It is `None` while one is under way.
 fn stamp_of_banks(memory: &Memory) -> Option<String> {
@@ -123,6 +128,23 @@ impl Index {
         if is_whole && let Some(banks_stamp) = banks_stamp {
             let save = "INSERT OR REPLACE INTO stamps VALUES ('banks', ?1), ('notes', ?2)";
             self.db.execute(save, [banks_stamp, notes_stamp])?;
+        }
+        if deadline.is_none()
+            && total >= LEAST_TO_COMPACT
+            && let Err(error) = self.compact(total)
+        {
+            log::warn!("the search index is not compacted: {error}");
+        }
+        Ok(())
+    }
+
+    /// Merges the many lists of tokens that `added` conversations have left, if those are a large
+    /// part of the index. A search is then quicker, and the file smaller.
+    fn compact(&self, added: usize) -> Indexed<()> {
+        let all =
+            self.db.query_row("SELECT count(*) FROM sessions", [], |row| read::count(row, 0))?;
+        if added * LEAST_PART_TO_COMPACT >= all {
+            self.db.execute_batch("INSERT INTO tokens (tokens) VALUES ('optimize'); VACUUM")?;
         }
         Ok(())
     }

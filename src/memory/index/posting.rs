@@ -14,6 +14,9 @@
 //! | 1 | Whether the turn is a prompt |
 //! | 5 | The passage's length, on a logarithmic scale |
 //! | 3 | How often the passage has the row's tokens, as one of the [`COUNTS`] |
+//!
+//! A tool's turn is one passage and no prompt, so its id lacks those seven bits, and the session and
+//! the turn lie that much lower. FTS5 stores the gaps between ids, so this saves a byte on most.
 
 use std::f32::consts::SQRT_2;
 use std::ops::RangeInclusive;
@@ -108,13 +111,12 @@ impl Posting {
     pub(super) fn new(project: Option<&str>, id: PassageId, role: Role, length: usize) -> Self {
         // The length is counted in steps of which two double it.
         let steps = ((length as f32 / LEAST_LENGTH).max(1.0).log2() * 2.0).round() as i64;
-        Self(
-            i64::from(role == Role::Tool) << TOOL_SHIFT
-                | project_bits(project)
-                | id.0 << PASSAGE_SHIFT
-                | i64::from(role == Role::User) << PROMPT_SHIFT
-                | steps.min(lowest_bits(LENGTH_BITS)) << LENGTH_SHIFT,
-        )
+        let position = match role {
+            Role::Tool => 1 << TOOL_SHIFT | id.place().0 << PROMPT_SHIFT,
+            Role::User => id.0 << PASSAGE_SHIFT | 1 << PROMPT_SHIFT,
+            Role::Assistant => id.0 << PASSAGE_SHIFT,
+        };
+        Self(project_bits(project) | position | steps.min(lowest_bits(LENGTH_BITS)) << LENGTH_SHIFT)
     }
 
     /// The posting of the tokens that the same passage has `COUNTS[step]` times.
@@ -135,7 +137,11 @@ impl Posting {
 
     /// Returns the passage that the row stands for. A title stands for the first passage.
     pub(crate) fn passage(self) -> PassageId {
-        let id = PassageId((self.0 & lowest_bits(PROJECT_SHIFT)) >> PASSAGE_SHIFT);
+        let position = self.0 & lowest_bits(PROJECT_SHIFT);
+        if self.role() == Role::Tool {
+            return Place(position >> PROMPT_SHIFT).passage(0);
+        }
+        let id = PassageId(position >> PASSAGE_SHIFT);
         if id.number() == PassageId::TITLE { id.place().passage(0) } else { id }
     }
 
