@@ -191,6 +191,7 @@ impl Ranking<'_> {
                 let signals = Signals {
                     turn,
                     surroundings,
+                    turn_number: number,
                     number: position,
                     words: words.unwrap_or(0.0),
                     meaning: close.map_or(0.0, |(closeness, cosine)| closeness.scaled(cosine)),

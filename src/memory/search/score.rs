@@ -27,11 +27,11 @@ pub(super) const BY_WORDS: Weights = Weights {
     tool: -2.4,
 };
 pub(super) const WITH_MEANING: Weights = Weights {
-    passage: 1.1,
-    turn: 0.4,
-    session: 1.8,
+    passage: 0.6,
+    turn: 0.9,
+    session: 1.3,
     meaning: 3.0,
-    session_meaning: 3.0,
+    session_meaning: 3.3,
     tool: -1.2,
 };
 
@@ -47,8 +47,11 @@ const REPORT: f32 = 0.5;
 /// Something said gains up to this much for its length, since a short remark holds no answer.
 const LENGTH: f32 = 1.5;
 const FULL_LENGTH: f32 = 300.0;
-/// A matching question loses this share of the weight of its match, as it is seldom the answer.
-const ASKS: f32 = -0.7;
+/// A conversation's first turns say what it is about. The gain is halved after so many turns.
+const OPENING: f32 = 1.0;
+const OPENING_TURNS: f32 = 4.0;
+/// A matching question loses up to this much, as it is seldom the answer.
+const ASKS: f32 = -1.0;
 /// A prompt of more bytes is a pasted plan or log. It has many words, and tells no outcome.
 const LONGEST_TYPED_PROMPT: u16 = 900;
 const PASTED: f32 = -2.8;
@@ -71,6 +74,8 @@ pub(super) const EXACT_QUERY: f32 = 60.0;
 pub(super) struct Signals<'a> {
     pub(super) turn: &'a TurnOutline,
     pub(super) surroundings: Surroundings,
+    /// The number of its turn.
+    pub(super) turn_number: usize,
     /// The passage's number in its turn.
     pub(super) number: usize,
     pub(super) words: f32,
@@ -102,6 +107,7 @@ impl Signals<'_> {
         }
         let own_match = self.words.max(self.meaning).min(1.0);
         LENGTH * (f32::from(turn.length) / FULL_LENGTH).min(1.0)
+            + OPENING / (1.0 + self.turn_number as f32 / OPENING_TURNS)
             + weight_if(self.states_cause, STATES_CAUSE)
             + weight_if(self.surroundings.is_report, REPORT)
             + weight_if(turn.asks, ASKS * self.words)
