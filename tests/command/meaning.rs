@@ -398,3 +398,48 @@ fn the_download_goes_through_the_users_proxy() {
     assert_eq!(hub.state().requests.len(), 0);
     assert!(proxy.state().requests[0].contains(&hub.endpoint["http://".len()..]));
 }
+
+#[test]
+fn search_finds_other_words_of_the_same_meaning_in_its_own_project() {
+    let claude = remembered();
+    claude.transcribe("elsewhere", "other", &[user("a vehicle crashed")]);
+    claude.out(&["import"]);
+    let found = |scope| column(&claude.json(&["search", scope, "automobile failed"]), "session");
+    assert_eq!(found("--project=app").len(), 0);
+
+    claude.out(&ON);
+    assert_eq!(found("--project=app")[0], "garage");
+    assert_eq!(found("--project=other"), ["elsewhere"]);
+    assert_eq!(claude.search("pastry")[0]["text"], "a cake for the doctor");
+
+    let index = claude.files(".cache").into_keys().find(|path| path.ends_with("index.sqlite"));
+    fs::remove_file(claude.path(index.unwrap())).unwrap();
+    assert_eq!(found("--project=app")[0], "garage", "the vectors outlive the index");
+
+    claude.out(&["meaning", "off"]);
+    assert_eq!(found("--all").len(), 0);
+}
+
+#[test]
+fn a_query_gets_its_models_prefix() {
+    let claude = remembered();
+    let prompts = json!({"prompts": {"query": "pastry "}});
+    TinyModel::new(1).with("config_sentence_transformers.json", prompts).write(&claude, "tiny");
+    claude.out(&ON);
+    assert_eq!(claude.search("anything")[0]["session"], "bakery");
+}
+
+#[test]
+fn a_search_warns_of_a_missing_model_and_passes_over_damaged_vectors() {
+    let claude = turned_on();
+    let mut files = claude.holding(".cache", "garage");
+    files.retain(|path| path.extension().is_none());
+    claude.append(&files[0], "x");
+    assert_eq!(claude.search("automobile").len(), 0);
+    assert_eq!(claude.search("pastry")[0]["session"], "bakery");
+
+    fs::remove_file(claude.path("tiny/tokenizer.json")).unwrap();
+    let ran = claude.run(&["search", "--all", "cake"]);
+    assert!(ran.status == 0 && ran.out.contains("for the doctor"), "{ran:?}");
+    assert!(ran.said.contains("tokenizer.json") && ran.said.contains("meaning on"), "{ran:?}");
+}
