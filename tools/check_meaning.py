@@ -34,7 +34,7 @@ ANSWERS = {
     "why were customers billed double": "A retry submitted each payment twice, so cards got two charges.",
     "pictures load slowly": "We now serve thumbnails from a CDN, because full-size photos took ages.",
     "people cannot sign in": "Login failed since the authentication cookie had expired.",
-    "ran out of RAM": "The worker leaked memory until the kernel killed it.",
+    "the server ran out of RAM": "The worker leaked memory until the kernel killed it.",
 }
 ODD_TEXTS = [
     "Naïve CAFÉ, 日本語, Straße and 🦀.",

@@ -26,6 +26,8 @@ pub(super) struct Setting {
     /// The model's name on the hub, or the absolute path of its folder.
     pub(super) model: String,
     files: BTreeMap<String, Fingerprint>,
+    /// The cosine that the model gives to texts which have nothing to do with each other.
+    pub(super) unrelated: f32,
 }
 
 #[derive(PartialEq, Serialize, Deserialize)]
@@ -79,7 +81,7 @@ fn file_names() -> impl Iterator<Item = &'static str> {
 
 impl Setting {
     /// Describes the files that are in `folder` now.
-    pub(super) fn of(model: &str, folder: &Path) -> Result<Self> {
+    pub(super) fn of(model: &str, folder: &Path, unrelated: f32) -> Result<Self> {
         let mut files = BTreeMap::new();
         for name in file_names() {
             let path = folder.join(name);
@@ -89,7 +91,7 @@ impl Setting {
                 Err(error) => return Err(MeaningError::unreadable(&path, &error).into()),
             }
         }
-        Ok(Self { model: model.into(), files })
+        Ok(Self { model: model.into(), files, unrelated })
     }
 
     /// The user's setting, or `None` if search by meaning is off.

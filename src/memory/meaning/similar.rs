@@ -26,9 +26,13 @@ pub(crate) struct Similarity {
     pub(crate) cosine: f32,
 }
 
-/// The passages of each conversation that has vectors, in the order in which they were first said.
-/// Equal passages of a conversation are there once, and one that is not embedded yet is missing.
-pub(crate) type Similarities = HashMap<SessionId, Vec<Similarity>>;
+pub(crate) struct Similarities {
+    /// The passages of each conversation that has vectors. Equal passages of a conversation are
+    /// there once, and one that is not embedded yet is missing.
+    pub(crate) sessions: HashMap<SessionId, Vec<Similarity>>,
+    /// The cosine that the model gives to texts which have nothing to do with each other.
+    pub(crate) unrelated: f32,
+}
 
 impl Memory {
     /// Compares `query` with what was said in a project, or in all. It gives `None` if search by
@@ -59,7 +63,8 @@ impl Memory {
             share.iter().filter_map(compare).collect::<Vec<_>>()
         });
         log::debug!("{} conversations are compared after {:.1?}", paths.len(), began.elapsed());
-        Ok(Some(compared.into_iter().flatten().collect()))
+        let sessions = compared.into_iter().flatten().collect();
+        Ok(Some(Similarities { sessions, unrelated: setting.unrelated }))
     }
 }
 

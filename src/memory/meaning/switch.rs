@@ -50,11 +50,10 @@ impl Plan {
 
     /// Fetches the model if need be, and makes it the one in use. If that fails, all stays as it was.
     pub(crate) fn carry_out(&self, env: &Env, progress: &ProgressBar) -> Result {
-        match self.fetch_from {
-            Some(_) => self.fetch(env, progress)?,
-            None => try_out(&self.model, &self.folder)?,
+        if self.fetch_from.is_some() {
+            self.fetch(env, progress)?;
         }
-        Setting::of(&self.model, &self.folder)?.write(&setting::path(env))
+        try_out(&self.model, &self.folder)?.write(&setting::path(env))
     }
 
     fn fetch(&self, env: &Env, progress: &ProgressBar) -> Result {
@@ -76,17 +75,18 @@ impl Plan {
 
     fn fetch_draft(&self, env: &Env, draft: &Path, progress: &ProgressBar) -> Result {
         let fetched = Repository::new(&self.model, env).fetch_into(draft, progress);
-        fetched.and_then(|()| try_out(&self.model, draft)).map_err(|error| match error {
-            // The draft is about to go, so the message names the file on the hub.
-            Error::Meaning(MeaningError::BadFile { path, cause }) => {
-                let file = path.strip_prefix(draft).unwrap_or(&path).display();
-                let url = hub::shown_address_of(&self.model, env);
-                let cause = format!("its {file} cannot be used as it arrived: {cause}");
-                MeaningError::Download { url, cause }.into()
-            }
-            other => other,
-        })?;
-        Setting::of(&self.model, draft)?.write(&draft.join(RECEIPT))
+        let receipt =
+            fetched.and_then(|()| try_out(&self.model, draft)).map_err(|error| match error {
+                // The draft is about to go, so the message names the file on the hub.
+                Error::Meaning(MeaningError::BadFile { path, cause }) => {
+                    let file = path.strip_prefix(draft).unwrap_or(&path).display();
+                    let url = hub::shown_address_of(&self.model, env);
+                    let cause = format!("its {file} cannot be used as it arrived: {cause}");
+                    MeaningError::Download { url, cause }.into()
+                }
+                other => other,
+            })?;
+        receipt.write(&draft.join(RECEIPT))
     }
 }
 
@@ -110,9 +110,21 @@ fn is_fetched(model: &str, env: &Env) -> bool {
     receipt.is_some_and(|receipt| receipt.checked_folder(env, Check::Whole).is_ok())
 }
 
-fn try_out(model: &str, folder: &Path) -> Result {
-    Model::open(model, folder)?.embed_passages(&["Does this model work?"])?;
-    Ok(())
+/// Runs the model on sentences that have nothing in common, which also shows what cosine it gives
+/// to such. That is about 0 for some models, and 0.7 for others.
+fn try_out(model: &str, folder: &Path) -> Result<Setting> {
+    let sentences = [
+        "The build fails on Linux.",
+        "Her aunt grows roses.",
+        "Why is this query slow?",
+        "We sailed at dawn.",
+    ];
+    let vectors = Model::open(model, folder)?.embed_passages(&sentences)?;
+    let cosine = |pair: &[Vec<f32>]| {
+        pair[0].iter().zip(&pair[1]).map(|(left, right)| left * right).sum::<f32>()
+    };
+    let unrelated = vectors.windows(2).map(cosine).sum::<f32>() / (vectors.len() - 1) as f32;
+    Setting::of(model, folder, unrelated)
 }
 
 fn remove_folder(folder: &Path) -> Result {

@@ -9,12 +9,19 @@ use super::bm25::highest;
 use crate::memory::index::{Index, Indexed, Scope};
 use crate::memory::meaning::similar::{Similarities, Similarity};
 
-/// A few passages tell little of what is usual, so the mean also takes in this many made-up ones.
+/// A few passages tell little of what is usual, so the mean also takes in this many unrelated ones.
 const ASSUMED_PASSAGES: f32 = 10.0;
-/// Unrelated sentences have about this cosine with most models.
-const ASSUMED_COSINE: f32 = 0.1;
 /// A passage that no word leads to must be this share of the way from the usual cosine to 1.
 const LEAST_SHARE_ALONE: f32 = 0.2;
+
+/// How close one passage is.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Close {
+    /// It is 0 for a usual cosine, and 1 for the best.
+    pub(super) score: f32,
+    /// Whether the passage is a hit even if no word leads to it.
+    pub(super) is_enough: bool,
+}
 
 pub(super) struct Closeness<'s> {
     sessions: HashMap<i64, &'s [Similarity]>,
@@ -32,13 +39,14 @@ pub(super) fn of<'s>(
     let Some(similarities) = similarities else { return Ok(None) };
     let mut sessions = HashMap::default();
     for (number, id) in index.ids_in(scope)? {
-        if let Some(passages) = similarities.get(&id) {
+        if let Some(passages) = similarities.sessions.get(&id) {
             sessions.insert(number, passages.as_slice());
         }
     }
     let cosines = || sessions.values().copied().flatten().map(|passage| passage.cosine);
     // Summed more exactly than it is kept, the mean does not depend on the order of the map.
-    let sum = cosines().map(f64::from).sum::<f64>() as f32 + ASSUMED_PASSAGES * ASSUMED_COSINE;
+    let sum =
+        cosines().map(f64::from).sum::<f64>() as f32 + ASSUMED_PASSAGES * similarities.unrelated;
     let usual = sum / (cosines().count() as f32 + ASSUMED_PASSAGES);
     let lead = highest(cosines().map(|cosine| cosine - usual));
     Ok((!sessions.is_empty()).then_some(Closeness { sessions, usual, lead }))
@@ -46,13 +54,8 @@ pub(super) fn of<'s>(
 
 impl Closeness<'_> {
     /// Returns `cosine` on a scale from 0 for a usual one to 1 for the best.
-    pub(super) fn scaled(&self, cosine: f32) -> f32 {
+    fn scaled(&self, cosine: f32) -> f32 {
         (cosine - self.usual).max(0.0) / self.lead
-    }
-
-    /// Tells whether a passage with this cosine is a hit, even if no word leads to it.
-    pub(super) fn is_enough(&self, cosine: f32) -> bool {
-        cosine - self.usual >= LEAST_SHARE_ALONE * (1.0 - self.usual)
     }
 
     /// Gives the number of each conversation that has vectors, with its best scaled cosine.
@@ -62,9 +65,13 @@ impl Closeness<'_> {
         })
     }
 
-    /// Returns the cosines of a conversation's passages, by their keys.
-    pub(super) fn cosines_in(&self, session: i64) -> HashMap<u32, f32> {
+    /// Returns how close each passage of a conversation is, by its key.
+    pub(super) fn in_session(&self, session: i64) -> HashMap<u32, Close> {
         let passages = self.sessions.get(&session).copied().unwrap_or_default();
-        passages.iter().map(|passage| (passage.key, passage.cosine)).collect()
+        let close = |cosine: f32| Close {
+            score: self.scaled(cosine),
+            is_enough: cosine - self.usual >= LEAST_SHARE_ALONE * (1.0 - self.usual),
+        };
+        passages.iter().map(|passage| (passage.key, close(passage.cosine))).collect()
     }
 }

@@ -54,6 +54,19 @@ impl<'q> Matches<'q> {
         run_of(&self.passages, session, |found| found.passage)
     }
 
+    /// The largest share of the weight of the query's words that one turn holds.
+    pub(super) fn best_share(&self) -> f32 {
+        let weight_of = |held: LookupSet| -> f32 {
+            let weights = self.weights.iter().enumerate();
+            weights
+                .filter(|(position, _)| held >> position & 1 == 1)
+                .map(|(_, weight)| weight)
+                .sum()
+        };
+        let best = bm25::highest(self.by_turn().map(|in_turn| weight_of(held_by(in_turn))));
+        best / weight_of(LookupSet::MAX).max(best)
+    }
+
     /// The matches of each turn that has any.
     pub(super) fn by_turn(&self) -> impl Iterator<Item = &[Match]> {
         self.passages.chunk_by(|left, right| left.passage.place() == right.passage.place())

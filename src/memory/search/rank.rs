@@ -6,7 +6,7 @@ use std::cmp::Reverse;
 use foldhash::HashMap;
 
 use super::bm25::highest;
-use super::closeness::Closeness;
+use super::closeness::{Close, Closeness};
 use super::exact::Exact;
 use super::lookup::{self, Form, LookupSet};
 use super::matches::{self, Matches};
@@ -34,6 +34,8 @@ struct Chosen {
     /// Each of its passages gains this much.
     bonus: f32,
     outline: Outline,
+    /// By the keys of its passages.
+    close: HashMap<u32, Close>,
     surroundings: Vec<Surroundings>,
 }
 
@@ -57,11 +59,17 @@ pub(super) struct Ranking<'a> {
 impl Ranking<'_> {
     /// Finds the passages that may answer the query, the best first.
     pub(super) fn candidates(&self, index: &Index) -> Indexed<Vec<Candidate>> {
+        let weights = self.weights();
         let mut sessions = Vec::new();
-        for (id, Promise { bonus, .. }) in self.promising_sessions() {
+        for (id, Promise { bonus, .. }) in self.promising_sessions(&weights) {
             let outline = index.outline(id)?;
-            let surroundings = surroundings::of_session(self.matches, id, &outline);
-            sessions.push(Chosen { id, bonus, outline, surroundings });
+            let close = self
+                .closeness
+                .as_ref()
+                .map(|closeness| closeness.in_session(id))
+                .unwrap_or_default();
+            let surroundings = surroundings::of_session(self.matches, id, &outline, &close);
+            sessions.push(Chosen { id, bonus, outline, close, surroundings });
         }
         scale_surroundings(&mut sessions);
 
@@ -70,7 +78,7 @@ impl Ranking<'_> {
             .sort_by_key(|session| Reverse((self.scope.sessions[&session.id].last, session.id)));
         let mut candidates = Vec::new();
         for session in &sessions {
-            let mut of_session = self.candidates_in(session);
+            let mut of_session = self.candidates_in(session, &weights);
             self.put_exact_first(&mut of_session);
             candidates.append(&mut of_session);
         }
@@ -78,8 +86,12 @@ impl Ranking<'_> {
         Ok(candidates)
     }
 
-    fn weights(&self) -> &'static Weights {
-        if self.closeness.is_some() { &score::WITH_MEANING } else { &score::BY_WORDS }
+    fn weights(&self) -> Weights {
+        if self.closeness.is_some() {
+            Weights::with_meaning(self.matches.best_share())
+        } else {
+            Weights::BY_WORDS
+        }
     }
 
     fn all_terms(&self) -> LookupSet {
@@ -103,8 +115,7 @@ impl Ranking<'_> {
         }
     }
 
-    fn promising_sessions(&self) -> Vec<(i64, Promise)> {
-        let weights = self.weights();
+    fn promising_sessions(&self, weights: &Weights) -> Vec<(i64, Promise)> {
         let all_terms = self.all_terms();
         let mut promises = HashMap::<i64, Promise>::default();
         for in_turn in self.matches.by_turn() {
@@ -114,7 +125,7 @@ impl Ranking<'_> {
                     continue;
                 }
                 let promise = promises.entry(found.passage.place().session()).or_default();
-                let score = (weights.passage + score::WINDOW) * found.score
+                let score = (weights.passage + weights.window) * found.score
                     + self.keyword_bonus(found.score, has_all_terms)
                     + self.exact_bonus(found.passage);
                 promise.best = promise.best.max(score);
@@ -155,11 +166,11 @@ impl Ranking<'_> {
         promises
     }
 
-    fn candidates_in(&self, session: &Chosen) -> Vec<Candidate> {
+    fn candidates_in(&self, session: &Chosen, weights: &Weights) -> Vec<Candidate> {
         let matches = self.matches.in_session(session.id);
         let scores: HashMap<_, _> =
             matches.iter().map(|found| (found.passage, found.score)).collect();
-        let cosines = self.closeness.as_ref().map(|closeness| closeness.cosines_in(session.id));
+
         let all_terms = self.all_terms();
 
         let mut candidates = Vec::new();
@@ -181,11 +192,12 @@ impl Ranking<'_> {
                 let words =
                     if surroundings.held == 0 { None } else { scores.get(&passage).copied() };
                 let outline = said.get(position);
-                let cosine =
-                    outline.and_then(|outline| cosines.as_ref()?.get(&outline.key).copied());
-                let close = self.closeness.as_ref().zip(cosine);
-                let is_close = close.is_some_and(|(closeness, cosine)| closeness.is_enough(cosine));
-                if !(words.is_some() || is_near_match || is_close) || !self.exact.allows(passage) {
+                let close = outline
+                    .and_then(|outline| session.close.get(&outline.key).copied())
+                    .unwrap_or_default();
+                if !(words.is_some() || is_near_match || close.is_enough)
+                    || !self.exact.allows(passage)
+                {
                     continue;
                 }
                 let signals = Signals {
@@ -194,11 +206,11 @@ impl Ranking<'_> {
                     turn_number: number,
                     number: position,
                     words: words.unwrap_or(0.0),
-                    meaning: close.map_or(0.0, |(closeness, cosine)| closeness.scaled(cosine)),
+                    meaning: close.score,
                     states_cause: outline.is_some_and(|outline| outline.states_cause),
                 };
                 let has_all_terms = words.is_some() && surroundings.held & all_terms == all_terms;
-                let score = signals.score(self.weights())
+                let score = signals.score(weights)
                     + self.keyword_bonus(signals.words, has_all_terms)
                     + session.bonus;
                 let (role, is_abandoned) = (turn.role, turn.is_abandoned);

@@ -11,6 +11,7 @@ use crate::memory::turn::Role;
 pub(super) struct Weights {
     pub(super) passage: f32,
     turn: f32,
+    pub(super) window: f32,
     pub(super) session: f32,
     pub(super) meaning: f32,
     pub(super) session_meaning: f32,
@@ -18,24 +19,34 @@ pub(super) struct Weights {
     tool: f32,
 }
 
-pub(super) const BY_WORDS: Weights = Weights {
-    passage: 1.9,
-    turn: 1.2,
-    session: 2.5,
-    meaning: 0.0,
-    session_meaning: 0.0,
-    tool: -2.4,
-};
-pub(super) const WITH_MEANING: Weights = Weights {
-    passage: 0.6,
-    turn: 0.9,
-    session: 1.3,
-    meaning: 3.0,
-    session_meaning: 3.3,
-    tool: -1.2,
-};
+impl Weights {
+    pub(super) const BY_WORDS: Self = Self {
+        passage: 1.9,
+        turn: 1.2,
+        window: 3.2,
+        session: 2.5,
+        meaning: 0.0,
+        session_meaning: 0.0,
+        tool: -2.4,
+    };
 
-pub(super) const WINDOW: f32 = 3.2;
+    /// Even the best match of words may be a poor one, so words weigh less if `best_share` is low.
+    /// That is the most that one turn holds of the query's words.
+    pub(super) fn with_meaning(best_share: f32) -> Self {
+        const SHARE_FOR_FULL_WEIGHT: f32 = 0.6;
+        let trust = (best_share / SHARE_FOR_FULL_WEIGHT).min(1.0).sqrt();
+        Self {
+            passage: 0.6 * trust,
+            turn: 0.9 * trust,
+            window: 3.2 * trust,
+            session: 1.3 * trust,
+            meaning: 3.0,
+            session_meaning: 3.3,
+            tool: -1.2,
+        }
+    }
+}
+
 /// What follows a matching question is likely to answer it.
 const AFTER_QUESTION: f32 = 2.1;
 const AFTER_PROMPT: f32 = 0.9;
@@ -93,7 +104,7 @@ impl Signals<'_> {
         weights.passage * self.words
             + weights.meaning * self.meaning
             + weights.turn * whole
-            + WINDOW * window
+            + weights.window * window
             + AFTER_QUESTION * question
             + AFTER_PROMPT * prompt
             + self.likeness_to_an_answer(weights)

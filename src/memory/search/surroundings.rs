@@ -3,7 +3,10 @@
 //! In coding work the words of a question are spread over a prompt, some calls and their output,
 //! and the answer is a sentence that the model wrote after them.
 
+use foldhash::HashMap;
+
 use super::bm25::{self, Lengths};
+use super::closeness::Close;
 use super::lookup::LookupSet;
 use super::matches::{self, Matches};
 use crate::memory::index::Outline;
@@ -17,10 +20,12 @@ const WINDOW: usize = 6;
 const FADING: f32 = 0.7;
 /// In a window, a tool's turn that holds a term counts as this share of one mention.
 const TOOL_SHARE_IN_WINDOW: f32 = 0.3;
+/// A question that is only close in meaning passes this share on to its answer.
+const SHARE_OF_MEANING: f32 = 0.5;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Surroundings {
-    /// The score of the turn's best passage.
+    /// The score of the turn's best passage, by its words or by its meaning.
     pub(super) best: f32,
     /// The BM25 of the turn as a whole, if it was said.
     pub(super) whole: f32,
@@ -40,17 +45,25 @@ pub(super) struct Surroundings {
     pub(super) held_before: LookupSet,
 }
 
-/// Returns the surroundings of each turn of `session`.
+/// Returns the surroundings of each turn of `session`. `close` is by the keys of its passages.
 pub(super) fn of_session(
     matches: &Matches<'_>,
     session: i64,
     outline: &Outline,
+    close: &HashMap<u32, Close>,
 ) -> Vec<Surroundings> {
     let mut turns = vec![Surroundings::default(); outline.turns.len()];
     for found in matches.in_session(session) {
         if let Some(turn) = turns.get_mut(found.passage.place().turn()) {
             turn.best = turn.best.max(found.score);
             turn.held |= found.held;
+        }
+    }
+    for (turn, turn_outline) in turns.iter_mut().zip(&outline.turns) {
+        let passages =
+            outline.passages_of(turn_outline).iter().filter_map(|passage| close.get(&passage.key));
+        for passage in passages.filter(|passage| passage.is_enough) {
+            turn.best = turn.best.max(SHARE_OF_MEANING * passage.score);
         }
     }
     add_windows(&mut turns, matches, session, outline);
