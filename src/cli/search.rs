@@ -28,7 +28,7 @@ pub(super) struct SearchArgs {
     query: Vec<String>,
     #[command(flatten)]
     scope: ScopeArgs,
-    /// From this day or time on
+    /// From this day or time on; also today, yesterday, or how long ago, such as 7d
     #[arg(long, value_name = "DATE", value_parser = When::parse)]
     since: Option<When>,
     /// Up to and including this day or time

@@ -88,6 +88,7 @@ impl Memory {
     }
 
     pub(crate) fn search(&self, request: &SearchRequest, watcher: &dyn Watcher) -> Result<Hits> {
+        time::find_zone_meanwhile();
         let query = Query::new(&request.query);
         let mut filter = Filter {
             times: time::between(request.since, request.until),

@@ -134,6 +134,13 @@ pub(crate) fn now() -> Timestamp {
     of_millisecond(Timestamp::now().as_millisecond())
 }
 
+/// Has another thread find this machine's time zone. That takes a fifth of a search's time, since
+/// it lists all the zones that the system has.
+pub(crate) fn find_zone_meanwhile() {
+    // Without the thread, the zone is found when it is first needed.
+    let _ = std::thread::Builder::new().spawn(TimeZone::system);
+}
+
 /// Returns `time` in the zone that this machine is set to.
 pub(crate) fn local(time: Timestamp) -> ZonedDateTime {
     time.to_zoned_datetime(TimeZone::system())

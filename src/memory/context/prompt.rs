@@ -26,6 +26,7 @@ fn find(occasion: &Occasion<'_>, prompt: &str) -> Option<Vec<Related>> {
         log::info!("the prompt has no distinctive word, so nothing is looked up");
         return None;
     }
+    time::find_zone_meanwhile();
     // Most prompts get nothing, and the model is not loaded for those.
     let comparison = OnceCell::new();
     let similarities = || {

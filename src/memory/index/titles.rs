@@ -5,7 +5,7 @@ use rusqlite::{Connection, params};
 
 use super::error::Indexed;
 use super::sealed::{self, Key};
-use super::tokens::{Change, TokenWriter};
+use super::tokens::{Change, TokenRows};
 use crate::memory::words::Tokenizer;
 
 /// A title as its tokens were added, which is needed to remove them.
@@ -32,8 +32,9 @@ pub(super) fn set(
         return Ok(());
     }
     let mut write_tokens = |title: &Title, change| {
-        let project = title.project.as_deref();
-        TokenWriter { db, tokenizer, project, change }.title(session, &title.text)
+        let mut rows = TokenRows::new(tokenizer, title.project.as_deref());
+        rows.add_title(session, &title.text);
+        rows.write(db, change)
     };
     if let Some(indexed) = indexed {
         write_tokens(&indexed, Change::Remove)?;

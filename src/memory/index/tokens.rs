@@ -48,36 +48,46 @@ pub(super) enum Change {
     Remove,
 }
 
-/// Adds or removes the tokens of a project's texts.
-pub(super) struct TokenWriter<'a> {
-    pub(super) db: &'a Connection,
-    pub(super) tokenizer: &'a mut Tokenizer,
-    pub(super) project: Option<&'a str>,
-    pub(super) change: Change,
+/// The rows for some texts of one project, gathered so that they can be written in order.
+pub(super) struct TokenRows<'a> {
+    tokenizer: &'a mut Tokenizer,
+    project: Option<&'a str>,
+    rows: Vec<(Posting, String)>,
 }
 
-impl TokenWriter<'_> {
-    pub(super) fn turn(&mut self, place: Place, role: Role, text: &str) -> Indexed<()> {
+impl<'a> TokenRows<'a> {
+    pub(super) fn new(tokenizer: &'a mut Tokenizer, project: Option<&'a str>) -> Self {
+        Self { tokenizer, project, rows: Vec::new() }
+    }
+
+    pub(super) fn add_turn(&mut self, place: Place, role: Role, text: &str) {
         for (number, span) in passage::of_turn(role, text).into_iter().enumerate() {
-            self.passage(place.passage(number), role, &text[span])?;
+            self.add_passage(place.passage(number), role, &text[span]);
         }
-        Ok(())
     }
 
-    pub(super) fn title(&mut self, session: i64, title: &str) -> Indexed<()> {
-        self.passage(Place::new(session, 0).passage(PassageId::TITLE), Role::User, title)
+    pub(super) fn add_title(&mut self, session: i64, title: &str) {
+        self.add_passage(Place::new(session, 0).passage(PassageId::TITLE), Role::User, title);
     }
 
-    fn passage(&mut self, id: PassageId, role: Role, text: &str) -> Indexed<()> {
-        let mut statement = self.db.prepare_cached(match self.change {
+    fn add_passage(&mut self, id: PassageId, role: Role, text: &str) {
+        let posting = Posting::new(self.project, id, role, text.len());
+        for (step, tokens) in rows_of(self.tokenizer, text).into_iter().enumerate() {
+            if !tokens.is_empty() {
+                self.rows.push((posting.with_count(step), tokens));
+            }
+        }
+    }
+
+    pub(super) fn write(mut self, db: &Connection, change: Change) -> Indexed<()> {
+        let mut statement = db.prepare_cached(match change {
             Change::Add => "INSERT INTO tokens (rowid, text) VALUES (?1, ?2)",
             Change::Remove => "INSERT INTO tokens (tokens, rowid, text) VALUES ('delete', ?1, ?2)",
         })?;
-        let posting = Posting::new(self.project, id, role, text.len());
-        for (step, tokens) in rows_of(self.tokenizer, text).iter().enumerate() {
-            if !tokens.is_empty() {
-                statement.execute(params![posting.with_count(step).0, tokens])?;
-            }
+        // FTS5 writes out all that it has gathered whenever an id is lower than the one before.
+        self.rows.sort_unstable_by_key(|(posting, _)| posting.0);
+        for (posting, tokens) in self.rows {
+            statement.execute(params![posting.0, tokens])?;
         }
         Ok(())
     }

@@ -9,7 +9,7 @@ use super::outline::Outline;
 use super::posting::Place;
 use super::read::{Entry, details_key, entry_key, responses_key};
 use super::titles::{self, Title};
-use super::tokens::{Change, TokenWriter};
+use super::tokens::{Change, TokenRows};
 use super::turns::{self, mark};
 use super::{Index, calls};
 use crate::memory::conversation::Conversation;
@@ -90,13 +90,13 @@ impl Updater<'_> {
             row = Row { id: row.id, ..Row::default() };
         }
         self.update_calls(row.id, &turns[..row.turns], &answers)?;
-        let mut tokens =
-            TokenWriter { db: self.db, tokenizer: self.tokenizer, project, change: Change::Add };
+        let mut tokens = TokenRows::new(self.tokenizer, project);
         for (number, turn) in turns.iter().enumerate().skip(row.turns) {
             let place = Place::new(row.id, number);
             turns::write(self.db, place, turn, answers[number])?;
-            tokens.turn(place, turn.role, &turn.text)?;
+            tokens.add_turn(place, turn.role, &turn.text);
         }
+        tokens.write(self.db, Change::Add)?;
         calls::add(self.db, row.id, project, &turns)?;
         let title = conversation
             .title
@@ -248,11 +248,12 @@ impl Updater<'_> {
     /// `project` is the one under which the turns were added.
     fn remove_turns(&mut self, session: i64, project: Option<&str>) -> Indexed<()> {
         let db = self.db;
-        let mut tokens =
-            TokenWriter { db, tokenizer: self.tokenizer, project, change: Change::Remove };
+        let mut tokens = TokenRows::new(self.tokenizer, project);
         turns::each(db, session, 0..usize::MAX, |turn| {
-            tokens.turn(Place::new(session, turn.number), turn.role, &turn.text).map(|()| true)
+            tokens.add_turn(Place::new(session, turn.number), turn.role, &turn.text);
+            Ok(true)
         })?;
+        tokens.write(db, Change::Remove)?;
         let places = [Place::new(session, 0).0, Place::new(session + 1, 0).0];
         calls::remove(db, session)?;
         db.execute("DELETE FROM turns WHERE place >= ?1 AND place < ?2", places)?;

@@ -6,7 +6,8 @@ use crate::memory::words;
 pub(super) enum Intent {
     /// It asks about the past, so the memory is the place for its answer.
     Recall,
-    /// It says what is to be done. Its words may be the project's, and its matter new all the same.
+    /// It says what is to be done, or replies to what the model has just said. Its words may be the
+    /// project's, and its matter new all the same.
     Order,
     /// It is another question, or tells of something that was seen.
     Other,
@@ -16,6 +17,12 @@ pub(super) enum Intent {
 const OPENERS: [&str; 16] = [
     "ok", "okay", "yes", "no", "now", "then", "and", "also", "next", "just", "thanks", "can",
     "could", "would", "you", "we",
+];
+
+/// A prompt that begins with one of these carries on with what is in the conversation already.
+const REPLY_OPENERS: [&str; 14] = [
+    "yes", "yeah", "yep", "no", "nope", "ok", "okay", "but", "and", "also", "only", "see",
+    "thanks", "great",
 ];
 
 /// `text` is in lower case.
@@ -28,6 +35,12 @@ fn words_of(text: &str) -> impl Iterator<Item = &str> {
 
 fn is_order(clause: &str) -> bool {
     words_of(clause).find(|word| !OPENERS.contains(word)).is_some_and(words::is_order_word)
+}
+
+/// A slash command is an order too.
+fn is_reply_or_command(prompt: &str) -> bool {
+    prompt.starts_with('/')
+        || words_of(prompt).next().is_some_and(|word| REPLY_OPENERS.contains(&word))
 }
 
 fn asks_about_past(clause: &str) -> bool {
@@ -43,7 +56,7 @@ impl Intent {
         let clauses = || prompt.split([',', ';', '?', '!', '\n']);
         if clauses().any(asks_about_past) {
             Self::Recall
-        } else if clauses().any(is_order) {
+        } else if is_reply_or_command(&prompt) || clauses().any(is_order) {
             Self::Order
         } else {
             Self::Other

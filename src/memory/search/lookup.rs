@@ -16,7 +16,7 @@ const EVERYDAY_WEIGHT: f32 = 0.6;
 const MOST_FALLBACKS: usize = 64;
 
 /// A set of lookups, with a bit for the position of each.
-pub(super) type LookupSet = u128;
+pub(super) type LookupSet = u64;
 
 #[derive(Clone, Copy)]
 pub(super) enum Effort {
@@ -33,10 +33,10 @@ impl Effort {
     /// A word is common in `part` if this many passages there hold it.
     fn common_from(self, part: Part) -> usize {
         match (self, part) {
-            (Self::Quick, Part::Said) => 1000,
-            (Self::Quick, Part::Tools) => 300,
-            (Self::Usual, Part::Said) => 1500,
-            (Self::Usual, Part::Tools) => 1000,
+            (Self::Quick, Part::Said) => 700,
+            (Self::Quick, Part::Tools) => 250,
+            (Self::Usual, Part::Said) => 1000,
+            (Self::Usual, Part::Tools) => 500,
             (Self::Whole, _) => usize::MAX,
         }
     }
@@ -70,6 +70,10 @@ pub(super) struct Lookup<'q> {
 impl Lookup<'_> {
     pub(super) fn is_common(&self) -> bool {
         !self.common_in.is_empty()
+    }
+
+    pub(super) fn is_commonly_said(&self) -> bool {
+        self.common_in.contains(&Part::Said)
     }
 
     /// Whether anything in the scope holds it.

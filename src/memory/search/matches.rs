@@ -127,7 +127,7 @@ fn score_sessions(lookups: &[Lookup<'_>], scope: &Scope) -> HashMap<i64, f32> {
     let lengths = Lengths { average: scope.length() as f32 / all, penalty: SESSION_LENGTH_PENALTY };
     let mut scores = HashMap::<i64, f32>::default();
     // Of a common word not every mention has been read, and it would tell little anyway.
-    for lookup in lookups.iter().filter(|lookup| !lookup.is_common()) {
+    for lookup in lookups.iter().filter(|lookup| !lookup.is_commonly_said()) {
         let sessions = || lookup::by_session(&lookup.postings);
         let holding = sessions().map(|(_, postings)| mentions(postings).min(1.0)).sum();
         let weight = lookup.weight * bm25::rarity(holding, all);

@@ -9,8 +9,8 @@ use super::dates::{self, Period};
 use super::term::Term;
 use crate::memory::words::{self, Tokenizer};
 
-/// A longer query is cut to this many terms, because each costs a look into the index.
-const MOST_TERMS: usize = 64;
+/// A longer query is cut to this many terms, because each costs a look into the index or two.
+const MOST_TERMS: usize = 48;
 /// Terms are taken from this many words. A pasted dump may repeat a few words without end.
 const MOST_WORDS: usize = 4096;
 /// A phrase is cut to this many tokens, because each may be compared with every token of a turn.
@@ -167,7 +167,16 @@ fn phrases_in(tokenizer: &mut Tokenizer, text: &str) -> Vec<Vec<String>> {
 impl Query {
     /// Reads a prompt, in which quotes are only punctuation.
     pub(crate) fn of_prompt(prompt: &str) -> Self {
-        Self { is_keywords: false, ..Self::new(&prompt.replace(QUOTES, " ")) }
+        let mut query = Self { is_keywords: false, ..Self::new(&prompt.replace(QUOTES, " ")) };
+        // The name of a slash command is the same whatever it is used on.
+        if let Some(command) = prompt
+            .strip_prefix('/')
+            .and_then(|rest| rest.split_whitespace().next())
+            .filter(|name| !name.contains('/'))
+        {
+            query.terms.retain(|term| !term.text.eq_ignore_ascii_case(command));
+        }
+        query
     }
 
     pub(crate) fn new(text: &str) -> Self {

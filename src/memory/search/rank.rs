@@ -18,7 +18,7 @@ use crate::memory::index::{Index, Indexed, Outline, PassageId, Place, Scope};
 use crate::memory::turn::Role;
 
 /// At least this many conversations get a closer look. A worse one would not catch up.
-const LEAST_SESSIONS: usize = 30;
+const LEAST_SESSIONS: usize = 20;
 
 pub(super) struct Candidate {
     pub(super) passage: PassageId,

@@ -16,8 +16,6 @@ const SHORTEST_RARE_NAME: usize = 8;
 const MOST_HOLDING_RARE_NAME: usize = 150;
 /// A rare name from code is seldom shared by accident, so it needs only this share of the topic.
 const SHARE_WITH_NAME: f32 = 0.3;
-/// One word alone relates a passage only if no more passages than this were said with it.
-const MOST_SAID_WITH_LONE_WORD: usize = 40;
 
 /// What must be held of a prompt's topic.
 #[derive(Clone, Copy)]
@@ -27,21 +25,25 @@ struct Threshold {
     words: usize,
     /// Fewer words must have this share.
     share_of_fewer: f32,
+    /// The words must weigh this much together. A word weighs 4.6 if one passage in a hundred has
+    /// it, and 7 if one in a thousand does.
+    weight: f32,
 }
 
-const FOR_RECALL: Threshold = Threshold { share: 0.33, words: 2, share_of_fewer: 0.36 };
-const FOR_OTHER: Threshold = Threshold { share: 0.45, words: 2, share_of_fewer: 0.95 };
-const FOR_ORDER: Threshold = Threshold { share: 0.65, words: 3, share_of_fewer: 0.95 };
+const FOR_RECALL: Threshold =
+    Threshold { share: 0.33, words: 2, share_of_fewer: 0.36, weight: 4.0 };
+const FOR_OTHER: Threshold = Threshold { share: 0.45, words: 2, share_of_fewer: 0.95, weight: 6.5 };
+const FOR_ORDER: Threshold =
+    Threshold { share: 0.65, words: 3, share_of_fewer: 0.95, weight: 11.0 };
 /// Long output holds many words by accident, so it must have them nearly all.
 const FOR_TOOL_OUTPUT: Threshold =
-    Threshold { share: 0.9, words: 4, share_of_fewer: f32::INFINITY };
+    Threshold { share: 0.9, words: 4, share_of_fewer: f32::INFINITY, weight: 11.0 };
 
 /// One distinctive word of the prompt.
 struct TopicWord {
     lookup: LookupSet,
     weight: f32,
     is_rare_name: bool,
-    can_stand_alone: bool,
 }
 
 pub(super) struct RelevanceTest {
@@ -80,8 +82,6 @@ impl RelevanceTest {
                 is_rare_name: lookup.term.is_name
                     && lookup.term.text.len() >= SHORTEST_RARE_NAME
                     && lookup.postings.len() <= MOST_HOLDING_RARE_NAME,
-                can_stand_alone: lookup.said_in <= MOST_SAID_WITH_LONE_WORD
-                    && intent != Intent::Order,
             });
         }
         Self { topic, intent }
@@ -105,12 +105,11 @@ impl RelevanceTest {
         let words: Vec<_> = self.topic.iter().filter(|word| word.lookup & held != 0).collect();
         let weight: f32 = words.iter().map(|word| word.weight).sum();
         let share = weight / self.topic.iter().map(|word| word.weight).sum::<f32>();
-        match words[..] {
-            [] => false,
-            _ if words.iter().any(|word| word.is_rare_name) && share >= SHARE_WITH_NAME => true,
-            [only] if !only.can_stand_alone => false,
-            _ if words.len() >= threshold.words => share >= threshold.share,
-            _ => share >= threshold.share_of_fewer,
+        if words.iter().any(|word| word.is_rare_name) && share >= SHARE_WITH_NAME {
+            return true;
         }
+        let least_share =
+            if words.len() >= threshold.words { threshold.share } else { threshold.share_of_fewer };
+        weight >= threshold.weight && share >= least_share
     }
 }

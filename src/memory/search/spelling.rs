@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use super::lookup::{Form, Lookup};
 use super::query::{Correction, Query};
-use crate::memory::index::{Index, Indexed, Part, Pattern, Place, Posting, Scope};
-use crate::memory::words::Tokenizer;
+use crate::memory::index::{Index, Indexed, Part, Pattern, Posting, Scope};
+use crate::memory::words::{self, Tokenizer};
 
 /// A shorter word is one slip away from too many others, and a longer run of letters is no word.
 const LETTERS: std::ops::RangeInclusive<usize> = 5..=24;
@@ -15,6 +15,8 @@ const MOST_LACKING: usize = 3;
 const MOST_COUNTED: usize = 100;
 /// So many spellings are ruled out by one look into the index.
 const SPELLINGS_AT_ONCE: usize = 32;
+/// So many turns are read to see how a spelling is written there.
+const MOST_TURNS_READ: usize = 8;
 
 /// Returns the words that differ from `word` by one slip: two letters swapped, one left out, one
 /// too many, or one wrong. `word` is in ASCII.
@@ -50,16 +52,18 @@ impl Speller<'_> {
         Ok(postings)
     }
 
-    /// Finds how `token` is written in the turn at `place`. The slip that led to it may be no word.
-    fn as_written(&mut self, token: &str, place: Place) -> Indexed<Option<String>> {
-        let Some(turn) = self.index.turn(place)? else { return Ok(None) };
-        let mut written = None;
-        self.tokenizer.each_token(&turn.text, |found, span| {
-            if found == token && written.is_none() && turn.text[span.clone()].is_ascii() {
-                written = Some(turn.text[span].to_ascii_lowercase());
-            }
-        });
-        Ok(written)
+    /// Finds the words for `token` in some turns that hold it. The slip that led to it may be none.
+    fn words_for(&mut self, token: &str, holding: &[Posting]) -> Indexed<Vec<String>> {
+        let mut words = Vec::new();
+        for posting in holding.iter().take(MOST_TURNS_READ) {
+            let Some(turn) = self.index.turn(posting.place())? else { continue };
+            self.tokenizer.each_token(&turn.text, |found, span| {
+                if found == token && turn.text[span.clone()].is_ascii() {
+                    words.push(turn.text[span].to_ascii_lowercase());
+                }
+            });
+        }
+        Ok(words)
     }
 
     fn token(&mut self, word: &str) -> String {
@@ -67,12 +71,13 @@ impl Speller<'_> {
     }
 
     /// Finds the spelling of `word` that most passages hold, unless any holds the word itself.
-    fn nearest(&mut self, word: &str) -> Indexed<Option<String>> {
+    fn nearest(&mut self, word: &str, is_in_sentence: bool) -> Indexed<Option<String>> {
         let own = Pattern::of(&[self.token(word)]);
         if !self.holding(&own, 1)?.is_empty() {
             return Ok(None);
         }
-        let tokens: BTreeSet<_> = slips(word).iter().map(|slip| self.token(slip)).collect();
+        let slips = slips(word);
+        let tokens: BTreeSet<_> = slips.iter().map(|slip| self.token(slip)).collect();
         let tokens = Vec::from_iter(tokens);
         let mut most_holding = Vec::new();
         let mut nearest = "";
@@ -90,10 +95,15 @@ impl Speller<'_> {
                 }
             }
         }
-        match most_holding.first() {
-            Some(posting) => self.as_written(nearest, posting.place()),
-            None => Ok(None),
+        let written = self.words_for(nearest, &most_holding)?;
+        let one_slip_away = written.iter().find(|written| slips.contains(written));
+        if !is_in_sentence {
+            return Ok(one_slip_away.or(written.first()).cloned());
         }
+        // A sentence often has a sound word that the memory lacks, and can do without it.
+        Ok(one_slip_away
+            .filter(|word| !words::is_everyday(word) && !words::is_stop_word(word))
+            .cloned())
     }
 }
 
@@ -122,7 +132,7 @@ pub(super) fn corrections(
     };
     // A long name or path may have many parts, and each costs hundreds of looks into the index.
     for typed in terms.flat_map(|term| &term.typed_parts).filter(is_word).take(2 * MOST_LACKING) {
-        if let Some(tried) = speller.nearest(typed)? {
+        if let Some(tried) = speller.nearest(typed, !query.is_keywords)? {
             corrections.push(Correction { typed: typed.clone(), tried });
         }
     }

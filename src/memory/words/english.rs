@@ -31,7 +31,7 @@ static EVERYDAY_WORDS: WordList = WordList::new(
     simple small big best better well really maybe something anything everything code file function line test problem \
     issue question answer example idea step project remind remember recall decide choose pick talk discuss mention \
     happen mean between through without every another commit push others else bug error fail \
-    refactor implement review clean improve comment name suggest",
+    refactor implement review clean improve comment name suggest suggestion opinion advice thought tackle follow",
 );
 
 /// These words belong to the routine of any project, so sharing them does not relate two requests.
