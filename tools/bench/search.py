@@ -20,7 +20,9 @@ TURNS = 200
 DIFFERENT_WITH_MEANING = 20
 
 
-def fill(bench: Bench, home: Path, prose: talk.Prose, turns: Callable[[int], Iterable[talk.Turn]]) -> None:
+def fill(
+    bench: Bench, home: Path, prose: talk.Prose, turns: Callable[[int], Iterable[talk.Turn]]
+) -> None:
     """Write and import the conversations, of which `turns` gives each by its number."""
     for number in range(CONVERSATIONS):
         began = talk.START + timedelta(hours=number)
@@ -46,7 +48,10 @@ def requests(bench: Bench, home: Path, prose: talk.Prose, said: str) -> list[Job
         "a question": f"why did we {words[40]} the {words[900]} in {words[5000]}?",
     }
     search = [bench.binary, "search", f"--project={home / 'project'}"]
-    jobs = [Job(f"`search`, {name}", [*search, query], env=memory.env(home)) for name, query in queries.items()]
+    jobs = [
+        Job(f"`search`, {name}", [*search, query], env=memory.env(home))
+        for name, query in queries.items()
+    ]
     for name, prompt in [("an unrelated", prose.text(20)), ("a related", said)]:
         jobs.append(memory.hook(f"the hook, {name} prompt", bench.binary, home, prompt))
         jobs[-1].before = functools.partial(forget_what_was_told, home / ".cache")

@@ -15,7 +15,9 @@ class Home:
     folder: Path
 
     def run(self, *arguments: str, stdin: str = "") -> str:
-        hub = {name: value for name, value in os.environ.items() if name.startswith(("HF_", "SSL_"))}
+        hub = {
+            name: value for name, value in os.environ.items() if name.startswith(("HF_", "SSL_"))
+        }
         env = hub | {"HOME": str(self.folder), "TZ": "UTC"}
         return subprocess.check_output([self.binary, *arguments], env=env, input=stdin, text=True)
 
