@@ -121,7 +121,7 @@ pub(super) struct Plain {
 
 #[derive(Subcommand)]
 pub(super) enum Command {
-    /// Find the best turns of earlier conversations, and facts
+    /// Find the best passages of earlier conversations, and facts
     Search(SearchArgs),
     /// Print a conversation
     Show(ShowArgs),

@@ -290,3 +290,22 @@ fn in_an_ignored_folder_no_tool_reads_or_writes() {
     }
     assert_eq!(claude.json(&["fact", "list", "--project=app"]).len(), 0);
 }
+
+#[test]
+fn search_leaves_out_the_question_that_its_conversation_has_just_stored() {
+    let claude = Claude::new();
+    claude.said("old", "Go on.", "The wombats moved to the barn.");
+    let asked = [user("Feed the wombats."), assistant("Fed."), user("Where are the wombats?")];
+    claude.transcribe("now", "app", &asked);
+    claude.out(&["import"]);
+    for (session, is_given) in [("now", false), ("another", true)] {
+        let mut server = claude.command(&["mcp", "--project=app"]);
+        let search = call("search", json!({"query": "Where are the wombats?"}));
+        let answers = converse(server.env("CLAUDE_CODE_SESSION_ID", session), &[search]);
+        let excerpts: Vec<_> =
+            said(&answers[0]).lines().filter_map(|line| line.split('\t').nth(4)).collect();
+        assert!(excerpts.contains(&"The wombats moved to the barn."), "{excerpts:?}");
+        assert!(excerpts.contains(&"Feed the wombats."), "{excerpts:?}");
+        assert_eq!(excerpts.contains(&"Where are the wombats?"), is_given, "{session}");
+    }
+}

@@ -242,3 +242,33 @@ fn the_passages_at_a_prompt_are_bounded_and_may_come_again_after_a_compaction() 
     claude.event("new", "app", json!({"hook_event_name": "SessionStart", "source": "compact"}));
     assert_eq!(claude.prompt("new", "app", prompt), context);
 }
+
+#[test]
+fn an_index_that_grew_and_lost_a_conversation_ranks_like_one_that_was_built_at_once() {
+    let claude = Claude::new();
+    let mut rng = fastrand::Rng::with_seed(7);
+    let words = ["otter", "heron", "because", "parse_config", "weir", "the", "sluice.", "eel?"];
+    let mut message = |id: String| {
+        let text: Vec<_> =
+            (0..rng.usize(1..120)).map(|_| words[rng.usize(..words.len())]).collect();
+        match rng.usize(..3) {
+            0 => vec![user(&text.join(" "))],
+            1 => vec![assistant(&text.join(" "))],
+            _ => tool(&id, "Bash", json!({"command": "make"}), &text.join(" ")).into(),
+        }
+    };
+    // So many conversations at once have the index compacted.
+    for (round, sessions) in [60, 5, 5, 5].into_iter().enumerate() {
+        for session in 0..sessions {
+            claude.transcribe(&format!("s{session:02}"), "app", &message(format!("t{round}")));
+        }
+        claude.out(&["import"]);
+    }
+    claude.out(&["forget", "s03", "--yes"]);
+    let queries =
+        ["otter", "weir parse_config", "why was the eel at the sluice?", "\"heron weir\""];
+    let grown = queries.map(|query| claude.search(query));
+    assert!(grown.iter().all(|hits| hits.len() == 10));
+    std::fs::remove_dir_all(claude.path(".cache")).unwrap();
+    assert_eq!(queries.map(|query| claude.search(query)), grown);
+}

@@ -94,9 +94,7 @@ impl Index {
         let attempt = |index: Indexed<Self>| {
             let mut index = index?;
             index.catch_up(memory, None, watcher)?;
-            // What `ask` reads in several steps is then of one moment.
-            let _snapshot = index.db.unchecked_transaction()?;
-            ask(&index)
+            index.at_one_moment(&ask)
         };
         let mut answer = attempt(file::open(memory, COMMAND_WAIT));
         if let Err(IndexError::Unusable(cause)) = &answer
@@ -117,11 +115,21 @@ impl Index {
         answer.map_err(|error| memory_error(memory, error))
     }
 
+    /// Lets `ask` read in several steps, and see none of what another process writes meanwhile.
+    fn at_one_moment<T>(&self, ask: impl FnOnce(&Self) -> Indexed<T>) -> Indexed<T> {
+        let _snapshot = self.db.unchecked_transaction()?;
+        ask(self)
+    }
+
     /// Answers from the index as it is, or not at all. It is for a hook, which may not wait.
     pub(super) fn try_query<T>(
         memory: &Memory,
-        ask: impl FnOnce(&mut Self) -> Indexed<T>,
+        ask: impl FnOnce(&Self) -> Indexed<T>,
     ) -> Option<T> {
+        Self::without_waiting(memory, |index| index.at_one_moment(ask))
+    }
+
+    fn without_waiting<T>(memory: &Memory, ask: impl FnOnce(&mut Self) -> Indexed<T>) -> Option<T> {
         let answer = file::open(memory, HOOK_WAIT).and_then(|mut index| ask(&mut index));
         if let Err(IndexError::Unusable(_)) = answer {
             let _ = file::discard(memory, Duration::ZERO);
@@ -131,7 +139,7 @@ impl Index {
 
     /// Catches the index up until `deadline`. It is only a cache, so a failure is only logged.
     pub(super) fn refresh(memory: &Memory, deadline: Instant) {
-        Self::try_query(memory, |index| index.catch_up(memory, Some(deadline), &Logger));
+        Self::without_waiting(memory, |index| index.catch_up(memory, Some(deadline), &Logger));
     }
 
     /// Whether an index of `memory` has been begun.
