@@ -20,6 +20,8 @@ use crate::memory::turn::Role;
 const BEST_TESTED: usize = 5;
 /// A tool's turn is tested if it is among this many best candidates.
 const BEST_WITH_TOOLS: usize = 20;
+/// If it passes, it comes after this many passages that were said.
+const SAID_BEFORE_OUTPUT: usize = 2;
 /// This many passages are returned. That is more than fit, as some may have been given before.
 const MOST_PASSAGES: usize = 10;
 /// A passage that scores this much less than the best one is not worth its room.
@@ -54,27 +56,21 @@ fn ending_of(index: &Index, query: &Query, place: Place) -> Indexed<Option<Hit>>
     }
 }
 
-/// Chooses among the `candidates` those that are to be given, if any can be trusted.
-fn trusted<'c>(candidates: &'c [Candidate], test: &RelevanceTest) -> Vec<&'c Candidate> {
-    let standing = || candidates.iter().filter(|candidate| !candidate.is_abandoned);
-    let said = || standing().filter(|candidate| candidate.role != Role::Tool);
-    let is_said_related = said().take(BEST_TESTED).any(|candidate| {
+/// What stood and was said, the best first.
+fn said(candidates: &[Candidate]) -> impl Iterator<Item = &Candidate> {
+    candidates.iter().filter(|candidate| !candidate.is_abandoned && candidate.role != Role::Tool)
+}
+
+fn is_any_related(candidates: &[Candidate], test: &RelevanceTest) -> bool {
+    said(candidates).take(BEST_TESTED).any(|candidate| {
         test.passes_said(candidate.surroundings.held | candidate.surroundings.held_before)
-    });
-    let mut chosen = Vec::new();
-    if is_said_related && let Some(best) = said().next() {
-        let is_good = |candidate: &&Candidate| candidate.score >= best.score - MOST_BELOW_BEST;
-        chosen.extend(said().take(MOST_PASSAGES).filter(is_good));
-    }
-    // An error or a name may stand only in a tool's output.
-    let says_enough = |candidate: &&Candidate| test.passes_tool_output(candidate.surroundings.held);
-    if !chosen.iter().any(says_enough) {
-        let mut tools = standing().take(BEST_WITH_TOOLS).filter(|found| found.role == Role::Tool);
-        if let Some(output) = tools.find(says_enough) {
-            chosen.insert(chosen.len().min(BEST_TESTED / 2), output);
-        }
-    }
-    chosen
+    })
+}
+
+/// Returns the best of what was said, as far as that is nearly as good as the very best.
+fn best_said(candidates: &[Candidate]) -> Vec<&Candidate> {
+    let least = said(candidates).next().map_or(0.0, |best| best.score - MOST_BELOW_BEST);
+    said(candidates).take(MOST_PASSAGES).filter(|candidate| candidate.score >= least).collect()
 }
 
 /// Finds the passages in `scope` that bear on `prompt`, the best first. `similarities` is asked
@@ -98,19 +94,34 @@ pub(crate) fn passages<'s>(
         exact,
         closeness: None,
     };
-    let mut candidates = ranking.candidates(index)?;
-    if !trusted(&candidates, &test).is_empty() {
+    let by_words = ranking.candidates(index)?;
+
+    // Meaning only reorders. A cosine tells too poorly whether a passage is related at all.
+    let with_meaning;
+    let mut chosen = Vec::new();
+    if is_any_related(&by_words, &test) {
+        chosen = best_said(&by_words);
         ranking.closeness = closeness::of(index, scope, similarities())?;
         if ranking.closeness.is_some() {
-            let with_meaning = ranking.candidates(index)?;
-            if !trusted(&with_meaning, &test).is_empty() {
-                candidates = with_meaning;
-            }
+            with_meaning = ranking.candidates(index)?;
+            chosen = best_said(&with_meaning);
+        }
+    }
+
+    // An error or a name may stand only in a tool's output.
+    let holds_enough =
+        |candidate: &&Candidate| test.passes_tool_output(candidate.surroundings.held);
+    if !chosen.iter().any(holds_enough) {
+        let is_output = |found: &&Candidate| found.role == Role::Tool && !found.is_abandoned;
+        if let Some(output) =
+            by_words.iter().take(BEST_WITH_TOOLS).filter(is_output).find(holds_enough)
+        {
+            chosen.insert(chosen.len().min(SAID_BEFORE_OUTPUT), output);
         }
     }
 
     let mut related = Vec::new();
-    for candidate in trusted(&candidates, &test) {
+    for candidate in chosen {
         related.extend(read(index, prompt, candidate)?);
     }
     Ok(related)
