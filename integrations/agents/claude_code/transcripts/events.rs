@@ -4,11 +4,34 @@ use super::about;
 use crate::integrations::agents::claude_code::blocks::{self, Speaker};
 use crate::integrations::agents::claude_code::tools;
 use crate::json::{Node, Tape};
+use crate::memory::call::CallStatus;
 use crate::memory::event::{Event, EventBody, Parent};
 use crate::memory::turn::{self, Dedup, Role};
 
+/// A longer result in a line of progress is mostly a file that was read. Such copies would make the
+/// index half as large again, so they are no turns unless the subagent's own file has them.
+const LONGEST_RESULT_IN_PROGRESS: usize = 4000;
+
 pub(super) fn of_line(line: Node<'_>, out: &mut Vec<Event>) {
-    let of_subagent = is_set(line, "isSidechain");
+    add_events(line, is_set(line, "isSidechain"), out);
+
+    // Some clients repeat each call of a subagent in a line of progress. That may be its only record.
+    let data = line.get("data").filter(|data| data.text_of("type") == Some("agent_progress"));
+    if let Some(repeated) = data.and_then(|data| data.get("message")) {
+        let first = out.len();
+        add_events(repeated, true, out);
+        for event in &mut out[first..] {
+            if let EventBody::ToolResult(result) = &mut event.body
+                && result.status == CallStatus::Succeeded
+                && result.text.len() > LONGEST_RESULT_IN_PROGRESS
+            {
+                result.text.clear();
+            }
+        }
+    }
+}
+
+fn add_events(line: Node<'_>, of_subagent: bool, out: &mut Vec<Event>) {
     let content = line.at("/message/content");
     let bodies = match line.text_of("type") {
         _ if is_set(line, "isCompactSummary") || is_set(line, "isApiErrorMessage") => None,
