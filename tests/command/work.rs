@@ -443,3 +443,79 @@ fn an_earlier_install_goes_on_and_status_says_what_a_new_one_adds() {
     claude.out(&["--uninstall=claude-code", "--yes"]);
     assert_eq!(claude.read(SETTINGS), before);
 }
+
+#[test]
+fn other_work_that_passes_overcomes_nothing() {
+    let compiler = "src/a.ts(3,9): error TS2304: Cannot find name 'db'.";
+    for (failed, error, later) in [
+        ("npm run build", "Error: Cannot find module 'leftpad'", "npm run lint"),
+        ("cd api && npx tsc --noEmit", compiler, "cd web && npx tsc --noEmit"),
+        ("make release", "Error: the key for signing is missing", "make release -n"),
+        ("/tmp/shop-test aaaa", "Error: unknown command \"aaaa\"", "rm /tmp/shop-test"),
+    ] {
+        let claude = Claude::new();
+        let output = format!("Exit code 1\n{error}");
+        Talk::new(&claude, "s", "Go")
+            .fails(failed, &output)
+            .edits("app/b.ts")
+            .runs(later, "ok")
+            .import();
+        assert_eq!(column(&ask(&claude, &["fix", error]), "passed"), [Value::Null], "{later}");
+        assert_eq!(told(&claude, "new", failed, &output), "", "{later}");
+    }
+}
+
+#[test]
+fn a_remedy_is_told_again_after_a_compaction() {
+    let claude = Claude::new();
+    overcome_missing_table(&claude);
+    let context = told(&claude, "new", "npm test", MISSING_TABLE);
+    assert_has(&context, "npm run migrate");
+    claude.event("new", "app", json!({"hook_event_name": "SessionStart", "source": "compact"}));
+    assert_eq!(told(&claude, "new", "npm test", MISSING_TABLE), context);
+}
+
+#[test]
+fn a_continued_line_is_joined_and_its_secret_masked() {
+    let claude = Claude::new();
+    Talk::new(&claude, "s", "Go")
+        .runs("shop login --password \\\n  hunter2Secret9", "ok")
+        .runs("curl -u \\\n  bob:hunter2Secret9 \\\n  localhost", "ok")
+        .runs("export API_TOKEN=\\\n  \"hunter2Secret9\"", "ok")
+        .import();
+    assert_eq!(
+        column(&ask(&claude, &["how", "login"]), "command"),
+        ["shop login --password [masked]"]
+    );
+    assert_lacks(&claude.out(&["show", "s", "--json"]), "hunter2");
+}
+
+#[test]
+fn a_subagents_calls_are_read_once_from_lines_of_progress_or_its_own_file() {
+    let claude = Claude::new();
+    Talk::new(&claude, "s", "Have it done");
+    let long = "a line of the file\n".repeat(300);
+    let edit = tool("e", "Edit", json!({"file_path": claude.path("app/a.js")}), "Updated.");
+    let read = tool("r", "Read", json!({"file_path": claude.path("app/b.js")}), &long);
+    let own_lines = lines(&claude.transcript_lines("s", "app", &[edit, read].concat()));
+    for line in &own_lines {
+        let mut progress = lines(&claude.transcript_lines("s", "app", &[Value::Null])).remove(0);
+        progress["type"] = "progress".into();
+        progress["data"] = json!({"type": "agent_progress", "message": line});
+        claude.append(".claude/projects/p/s.jsonl", format!("{progress}\n"));
+    }
+    claude.out(&["import"]);
+    assert_eq!(column(&ask(&claude, &["blame", "a.js"]), "count"), [1]);
+    assert_eq!(column(&claude.json(&["show", "s"]), "subagent"), [false, true, true, true]);
+
+    let in_own_file = own_lines.into_iter().map(|mut line| {
+        line["isSidechain"] = true.into();
+        format!("{line}\n")
+    });
+    claude.write(".claude/projects/p/s/subagents/agent-1.jsonl", in_own_file.collect::<String>());
+    claude.out(&["import"]);
+    assert_eq!(column(&ask(&claude, &["blame", "a.js"]), "count"), [1]);
+    let turns = claude.turns("s");
+    assert_eq!(turns.len(), 5);
+    assert_eq!(turns[4], long.trim());
+}

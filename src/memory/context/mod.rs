@@ -44,8 +44,9 @@ pub(super) fn full(occasion: &Occasion<'_>) -> Context {
             SentContext::remove_old(occasion.memory);
             sent.facts = None;
             if matches!(occasion.kind, HookKind::AfterCompaction) {
-                // The summary has lost the passages that were given, so they may be given again.
+                // The summary has lost the passages and remedies that were given, so they may come again.
                 sent.turns.clear();
+                sent.errors.clear();
             }
             start::sheets(occasion, &mut sent.facts, room(occasion))
         }

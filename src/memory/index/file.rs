@@ -17,7 +17,7 @@ use crate::files::{self, Context, FileError};
 use crate::memory::{Memory, turn};
 
 /// Raise this when the same banks would give other turns, masks or tokens.
-const REVISION: &str = "4";
+const REVISION: &str = "5";
 
 const TABLES: &str = "
     CREATE TABLE stamps (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;

@@ -30,6 +30,7 @@ use keywords::Trigger;
 use names::Name;
 
 const MASK: &str = "[masked]";
+const LINE_CONTINUATION: &str = "\\\n";
 
 /// Finds where the secrets of `text` lie. The spans are in no order, and may overlap.
 fn secret_spans(text: &str) -> Vec<Range<usize>> {
@@ -66,6 +67,10 @@ fn secret_spans(text: &str) -> Vec<Range<usize>> {
 /// Returns `text` with each secret replaced by [`MASK`].
 pub(crate) fn masked(text: String) -> String {
     let mut spans = secret_spans(&text);
+    // A shell's line may go on between a name and its secret. With spaces for that, no span moves.
+    if text.contains(LINE_CONTINUATION) {
+        spans.extend(secret_spans(&text.replace(LINE_CONTINUATION, "  ")));
+    }
     if spans.is_empty() {
         return text;
     }

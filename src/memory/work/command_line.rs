@@ -1,6 +1,7 @@
 //! What a line for the shell does, as far as that tells whether two lines do the same.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use crate::memory::shell::{SimpleCommand, simple_commands};
 
@@ -40,6 +41,8 @@ const NARROWING_FLAGS: [&str; 15] = [
 ];
 /// A program and its first subcommand say what kind of work a command is.
 const WORDS_OF_TASK: usize = 2;
+/// After one of these subcommands, as in `npm run lint`, only the next word says so.
+const RUNNERS: [&str; 4] = ["run", "run-script", "exec", "x"];
 
 /// One program in a line, with its arguments. Redirections are left out.
 struct Step {
@@ -88,11 +91,14 @@ impl Step {
     }
 
     fn task(&self) -> &[String] {
-        &self.operands[..WORDS_OF_TASK.min(self.operands.len())]
+        let is_runner = self.operands.get(1).is_some_and(|word| RUNNERS.contains(&word.as_str()));
+        let words = WORDS_OF_TASK + usize::from(is_runner);
+        &self.operands[..words.min(self.operands.len())]
     }
 
     fn is_narrower_than(&self, other: &Self) -> bool {
-        let narrows = |flag: &String| NARROWING_FLAGS.contains(&flag.as_str());
+        let is_dry_make = |flag: &String| self.program() == "make" && flag == "-n";
+        let narrows = |flag: &String| NARROWING_FLAGS.contains(&flag.as_str()) || is_dry_make(flag);
         self.flags.iter().any(|flag| narrows(flag) && !other.flags.contains(flag))
     }
 
@@ -172,6 +178,19 @@ impl CommandLine {
     pub(super) fn shares_a_program_with(&self, other: &Self) -> bool {
         let is_shared = |own: &Step| other.steps.iter().any(|step| step.program() == own.program());
         self.steps.iter().any(is_shared)
+    }
+
+    /// Whether it has all that `other` gave to its programs, apart from flags.
+    pub(super) fn has_operands_of(&self, other: &Self) -> bool {
+        self.has_for_each_step_of(other, |own, step| {
+            step.operands[1..].iter().all(|operand| own.operands.contains(operand))
+        })
+    }
+
+    /// Whether both lines begin with `cd`, and go to different folders. One may name its folder by a longer path.
+    pub(super) fn runs_elsewhere_than(&self, other: &Self) -> bool {
+        let (Some(own), Some(others)) = (&self.folder, &other.folder) else { return false };
+        !Path::new(own).ends_with(others) && !Path::new(others).ends_with(own)
     }
 
     /// Whether half of the words of the two lines are the same, and they differ in more than

@@ -114,6 +114,14 @@ struct Runs<'s> {
     session: &'s Entry,
 }
 
+/// Joins the lines that a backslash continues, unless they may be in a here-document.
+fn without_continuations(command: String) -> String {
+    if command.contains("<<") {
+        return command;
+    }
+    command.split(" \\\n").map(str::trim).collect::<Vec<_>>().join(" ")
+}
+
 /// Each command that has passed, once.
 fn candidates(index: &Index, selection: &Selection) -> Indexed<Vec<Candidate>> {
     let sessions = index.selected(selection)?;
@@ -141,7 +149,7 @@ fn candidates(index: &Index, selection: &Selection) -> Indexed<Vec<Candidate>> {
             only_looks: line.only_looks(),
             is_probe: line.is_probe(),
             used: UsedCommand {
-                command: line.core,
+                command: without_continuations(line.core),
                 folder: line.folder,
                 count,
                 session: session.clone(),

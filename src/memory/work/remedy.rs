@@ -88,7 +88,13 @@ fn overcoming_run<'r, 't>(failure: &Run, runs: &'r [LaterRun<'t>]) -> Option<&'r
         let is_blind = line.may_hide_errors && line.core != failure.line.core;
         later.run.has_passed && !is_blind && !(line.may_hide_failure && still_shows_error())
     };
-    let is_rerun = |later: &&LaterRun<'_>| later.run.line.covers(&failure.line) && is_sound(later);
+    let is_rerun = |later: &&LaterRun<'_>| {
+        let line = &later.run.line;
+        // That another package builds says nothing of a fault in this one's code.
+        let is_of_other_code =
+            failure.errors.concern(Subject::Code) && line.runs_elsewhere_than(&failure.line);
+        line.covers(&failure.line) && !is_of_other_code && is_sound(later)
+    };
     let is_correction =
         |later: &&LaterRun<'_>| corrects(&later.run.line, failure) && is_sound(later);
     // In `npm test`, `npm install`, `npm test`, the second is the remedy and not a correction.
@@ -104,6 +110,7 @@ fn corrects(line: &CommandLine, failure: &Run) -> bool {
     let blames_call = |error: &ErrorLine| error.subject == Subject::Usage && !error.is_empty_glob();
     let may_do_the_same = line.has_tasks_of(&failure.line)
         || (failure.errors.lines.iter().any(blames_call)
+            && (line.shares_a_program_with(&failure.line) || line.has_operands_of(&failure.line))
             && (!line.is_probe() || failure.line.is_probe()));
     !failure.errors.concern(Subject::Code) && may_do_the_same && line.resembles(&failure.line)
 }
