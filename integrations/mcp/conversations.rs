@@ -80,6 +80,7 @@ impl Tools {
         self.scope.answer(|call| {
             let request = HandoffRequest {
                 session: arguments.session,
+                asker: call.memory.server_sessions().next(),
                 selection: call.selection(arguments.agent)?,
             };
             let handoff = call.memory.handoff(&request, call)?;

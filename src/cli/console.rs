@@ -100,7 +100,7 @@ pub(super) fn ask(question: &str) -> Result<bool> {
 /// Colour, where a terminal shows standard output and the user has not turned it off.
 #[derive(Clone, Copy)]
 pub(super) struct Paint {
-    is_on: bool,
+    pub(super) is_on: bool,
 }
 
 impl Paint {

@@ -24,7 +24,7 @@ pub(super) fn run(args: HandoffArgs) -> Result {
         Some(_) => args.scope.selection_for_id(&memory.env),
         None => args.scope.selection(&memory.env),
     };
-    let request = HandoffRequest { session: args.session, selection };
+    let request = HandoffRequest { session: args.session, asker: None, selection };
     let Some(handoff) = memory.handoff(&request, &Progress::of_indexing())? else {
         explain_empty(&memory, &request.selection, "no conversation is stored");
         return Ok(());

@@ -158,6 +158,9 @@ fn rounded(score: f32) -> f64 {
 }
 
 fn highlighted(text: &str, query: &Query, paint: Paint) -> String {
+    if !paint.is_on {
+        return text.into();
+    }
     let mut out = String::new();
     let mut done = 0;
     for span in query.matches(text) {

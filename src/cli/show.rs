@@ -8,6 +8,7 @@ use super::console::{self, Paint, Progress, escape_controls};
 use super::error::Result;
 use super::plural::counted;
 use super::scope::{ScopeArgs, open_memory, turn_json};
+use crate::memory::brief::INVISIBLE;
 use crate::memory::index::{Entry, IndexedTurn};
 use crate::memory::show::{self, Item, ShowRequest, Shown};
 use crate::memory::text::spelled_out;
@@ -114,6 +115,7 @@ fn header(session: &Entry) -> String {
 
 /// A tool's output could otherwise pass for something that the user said.
 fn looks_like_heading(line: &str) -> bool {
-    let label = line.strip_prefix('[').and_then(|rest| rest.split_once("] "));
+    let visible = line.replace(INVISIBLE, "");
+    let label = visible.strip_prefix('[').and_then(|rest| rest.split_once(']'));
     label.is_some_and(|(label, _)| label == COMPACTED || label.parse::<u64>().is_ok())
 }

@@ -16,7 +16,8 @@ pub(super) const LEFT_OUT_UNITS: usize = 300;
 /// A fact's key is what the model asks by, so it is cut no shorter than this.
 const KEY_UNITS: usize = 200;
 /// The soft hyphen and the characters of no width, which may hide inside a tag.
-const INVISIBLE: [char; 6] = ['\u{ad}', '\u{200b}', '\u{200c}', '\u{200d}', '\u{2060}', '\u{feff}'];
+pub(crate) const INVISIBLE: [char; 6] =
+    ['\u{ad}', '\u{200b}', '\u{200c}', '\u{200d}', '\u{2060}', '\u{feff}'];
 
 /// `text` with look-alikes for the angle brackets of each reminder tag. Agents wrap their own
 /// instructions in that tag, and a model reads it in any letter case and with any spacing.

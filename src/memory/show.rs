@@ -88,7 +88,9 @@ impl Shown {
                 let gist = gist(call, &turn.text, self.session.project.as_deref());
                 one_line(&gist, FOLDED_UNITS) + &ending(call)
             }
-            (None, Some(call)) => format!("the result of turn {call}"),
+            (None, Some(call)) => {
+                format!("the result of turn {call}: {}", one_line(&turn.text, FOLDED_UNITS))
+            }
             (None, None) => format!("tool: {}", one_line(&turn.text, FOLDED_UNITS)),
         };
         line + marks(turn)

@@ -309,3 +309,14 @@ fn search_leaves_out_the_question_that_its_conversation_has_just_stored() {
         assert_eq!(excerpts.contains(&"Where are the wombats?"), is_given, "{session}");
     }
 }
+
+#[test]
+fn a_conversation_is_not_handed_over_to_itself() {
+    let claude = Claude::new();
+    claude.said("yesterday", "Build the barn.", "The walls stand.");
+    claude.said("now", "Carry on with it.", "Let me see.");
+    let mut server = claude.command(&["mcp", "--project=app"]);
+    let answers =
+        converse(server.env("CLAUDE_CODE_SESSION_ID", "now"), &[call("handoff", json!({}))]);
+    assert_has(said(&answers[0]), "The walls stand.");
+}

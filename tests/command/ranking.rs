@@ -118,7 +118,7 @@ fn a_passage_that_was_handed_on_is_given_once() {
 fn a_word_that_the_memory_lacks_is_tried_as_its_nearest_spelling() {
     let claude = Claude::new();
     claude.said("s", "Is the connection to kubernetes up?", "See parse_manifest and the pager.");
-    claude.said("t", "A sheet of paper.", "Yes.");
+    claude.said("t", "A sheet of paper.", "Yes, a flash of rain on Redis.");
     for (typed, turn) in
         [("connectoin", 0), ("kuberntes", 0), ("kubernettes", 0), ("parse_manifwst", 1)]
     {
@@ -128,6 +128,10 @@ fn a_word_that_the_memory_lacks_is_tried_as_its_nearest_spelling() {
     let printed = claude.out(&["search", "--all", "kuberntes"]);
     assert!(printed.starts_with("Tried \"kubernetes\" for \"kuberntes\""), "{printed}");
     assert_eq!(claude.search("\"kuberntes\"").len(), 0);
+    assert_eq!(column(&claude.search("redsi"), "session"), ["t"]);
+    for sound_word in ["flask", "rails"] {
+        assert_eq!(claude.search(sound_word).len(), 0, "{sound_word}");
+    }
     let known = claude.search("pager");
     assert_eq!(column(&known, "session"), ["s"]);
     assert_eq!(known[0].get("respelled"), None);
@@ -183,7 +187,10 @@ fn a_matching_prompt_comes_with_how_its_work_ended() {
     let claude = Claude::new();
     let ending = "Done: the cron entry used local time, and it now uses UTC.";
     let messages = [
-        vec![user("The invoice mailer runs twice in October.")],
+        vec![
+            user("The invoice mailer runs twice in October."),
+            assistant("Let me see why the invoice mailer runs twice."),
+        ],
         busywork(150),
         vec![assistant(ending)],
     ];
@@ -271,4 +278,17 @@ fn an_index_that_grew_and_lost_a_conversation_ranks_like_one_that_was_built_at_o
     assert!(grown.iter().all(|hits| hits.len() == 10));
     std::fs::remove_dir_all(claude.path(".cache")).unwrap();
     assert_eq!(queries.map(|query| claude.search(query)), grown);
+}
+
+#[test]
+fn words_that_fill_the_output_of_tools_still_tell_a_prompts_topic() {
+    let claude = Claude::new();
+    let noisy =
+        |number| tool(&format!("t{number}"), "Bash", json!({"command": "ls"}), "staging migration");
+    claude.transcribe("logs", "app", &(0..300).flat_map(noisy).collect::<Vec<_>>());
+    claude.said("old", "Hello.", "The staging migration broke because a table was missing.");
+    assert_has(
+        &claude.prompt("new", "app", "Why did the staging migration fail?"),
+        "a table was missing",
+    );
 }

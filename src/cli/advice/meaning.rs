@@ -12,8 +12,8 @@ impl Advice for MeaningError {
                 ));
             }
             Self::BadFile { .. } => {
-                "run `living-memory meaning on`, which fetches a model of the hub again; if the \
-                 folder is your own, restore the file first"
+                "`living-memory meaning on` fetches a model of the hub again; if the folder is your \
+                 own, restore the file first, or name another --model, or run `meaning off`"
             }
             Self::DamagedSetting(_) => "`living-memory meaning on` writes it anew",
             Self::HubRefused { status: 401 | 403 | 404, .. } => {

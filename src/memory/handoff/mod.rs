@@ -13,12 +13,15 @@ use super::details::Todo;
 use super::index::{Entry, Index, Indexed, IndexedTurn, Watcher};
 use super::install::hook_line::shell_word;
 use super::selection::Selection;
+use super::sessions::SessionId;
 use super::{Memory, Result};
 pub(crate) use prompts::Prompt;
 
 pub(crate) struct HandoffRequest {
     /// The conversation's id, or a start of it. `None` means the latest, a person's before a script's.
     pub(crate) session: Option<String>,
+    /// The conversation that asks, which does not count as the latest.
+    pub(crate) asker: Option<SessionId>,
     pub(crate) selection: Selection,
 }
 
@@ -51,7 +54,7 @@ impl Memory {
         Index::query(self, watcher, |index| {
             let session = match &request.session {
                 Some(typed) => Some(index.named(typed, &request.selection)?),
-                None => latest(index.selected(&request.selection)?),
+                None => latest(index.selected(&request.selection)?, request.asker.as_ref()),
             };
             session.map(|session| self.handoff_of(index, session)).transpose()
         })
@@ -90,8 +93,10 @@ impl Memory {
 }
 
 /// `sessions` has the latest first.
-fn latest(sessions: Vec<Entry>) -> Option<Entry> {
-    let spoken = sessions.into_iter().filter(|session| session.has_speech);
+fn latest(sessions: Vec<Entry>, asker: Option<&SessionId>) -> Option<Entry> {
+    let spoken = sessions
+        .into_iter()
+        .filter(|session| session.has_speech && Some(&session.session_id()) != asker);
     spoken.min_by_key(|session| session.is_scripted)
 }
 

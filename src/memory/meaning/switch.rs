@@ -93,9 +93,12 @@ impl Plan {
 /// A folder that exists comes before a name on the hub.
 fn resolve(named: &str) -> Result<String> {
     if Path::new(named).is_dir() {
-        // Links stay as they are, since the last name of the path may tell the model's family.
         let folder = std::path::absolute(named).context("read", Path::new(named))?;
-        let folder: PathBuf = folder.components().collect();
+        // The last name stays as it is even if it is a link, since it may tell the model's family.
+        let folder = match (folder.parent(), folder.file_name()) {
+            (Some(parent), Some(name)) => files::canonical(parent).join(name),
+            _ => files::canonical(&folder),
+        };
         return Ok(folder.to_string_lossy().into());
     }
     if !hub::is_model_name(named) {

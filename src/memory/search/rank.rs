@@ -19,6 +19,8 @@ use crate::memory::turn::Role;
 
 /// At least this many conversations get a closer look. A worse one would not catch up.
 const LEAST_SESSIONS: usize = 20;
+/// For keywords the matches alone tell nearly all, so fewer will do.
+const LEAST_SESSIONS_FOR_KEYWORDS: usize = 10;
 
 pub(super) struct Candidate {
     pub(super) passage: PassageId,
@@ -153,7 +155,9 @@ impl Ranking<'_> {
         promises.sort_by(|(_, left), (_, right)| total(right).total_cmp(&total(left)));
 
         // One that lies only partly within the times may give no hit, so it takes no other's room.
-        let mut room = LEAST_SESSIONS.max(self.filter.limit);
+        let least =
+            if self.query.is_keywords { LEAST_SESSIONS_FOR_KEYWORDS } else { LEAST_SESSIONS };
+        let mut room = least.max(self.filter.limit);
         promises.retain(|(id, _)| {
             let extent = &self.scope.sessions[id];
             let has_room = room > 0;

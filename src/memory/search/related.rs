@@ -15,6 +15,7 @@ use super::{Filter, closeness};
 use crate::memory::index::{Index, Indexed, Place, Scope};
 use crate::memory::meaning::similar::Similarities;
 use crate::memory::turn::Role;
+use crate::memory::words;
 
 /// One of this many best passages that were said must pass the test.
 const BEST_TESTED: usize = 5;
@@ -133,6 +134,9 @@ fn read(index: &Index, prompt: &Query, candidate: &Candidate) -> Indexed<Option<
     let Some(hit) = hit::read(index, prompt, passage, score)? else { return Ok(None) };
     let is_answer = surroundings.is_report || surroundings.question > 0.0;
     if surroundings.held == 0 && !is_answer && hit.turn.text.len() < SHORTEST_WITHOUT_WORDS {
+        return Ok(None);
+    }
+    if role == Role::Assistant && !is_answer && words::only_announces(&hit.turn.text) {
         return Ok(None);
     }
     let place = passage.place();

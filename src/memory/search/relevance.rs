@@ -72,7 +72,9 @@ impl RelevanceTest {
         let passages = passages.max(LEAST_ASSUMED_PASSAGES) as f32;
         let mut topic = Vec::new();
         for (position, lookup) in lookups.iter().enumerate() {
-            if lookup.is_common() || !lookup.term.tells_topic() || !stands_for_word(lookup, lookups)
+            if lookup.is_commonly_said()
+                || !lookup.term.tells_topic()
+                || !stands_for_word(lookup, lookups)
             {
                 continue;
             }
@@ -81,6 +83,7 @@ impl RelevanceTest {
                 weight: rarity(lookup.said_in.max(1) as f32, passages),
                 is_rare_name: lookup.term.is_name
                     && lookup.term.text.len() >= SHORTEST_RARE_NAME
+                    && !lookup.is_common()
                     && lookup.postings.len() <= MOST_HOLDING_RARE_NAME,
             });
         }

@@ -9,6 +9,8 @@ use crate::memory::words::{self, Tokenizer};
 
 /// A shorter word is one slip away from too many others, and a longer run of letters is no word.
 const LETTERS: std::ops::RangeInclusive<usize> = 5..=24;
+/// In a shorter word, a letter that is wrong or too many mostly makes another word: flask, flash.
+const LEAST_LETTERS_FOR_ANY_SLIP: usize = 6;
 /// A query that lacks more words is about something else, and not misspelled.
 const MOST_LACKING: usize = 3;
 /// Spellings are compared by how many passages hold them, up to this many.
@@ -28,6 +30,9 @@ fn slips(word: &str) -> Vec<String> {
     // People seldom get the first letter wrong, while many words differ only in that.
     for at in 1..=word.len() {
         words.extend(('a'..='z').map(|letter| format!("{}{letter}{}", &word[..at], &word[at..])));
+    }
+    if word.len() < LEAST_LETTERS_FOR_ANY_SLIP {
+        return words;
     }
     words.extend((1..word.len()).map(|at| [&word[..at], &word[at + 1..]].concat()));
     for at in 1..word.len() {
@@ -97,10 +102,10 @@ impl Speller<'_> {
         }
         let written = self.words_for(nearest, &most_holding)?;
         let one_slip_away = written.iter().find(|written| slips.contains(written));
-        if !is_in_sentence {
+        if !is_in_sentence && word.len() >= LEAST_LETTERS_FOR_ANY_SLIP {
             return Ok(one_slip_away.or(written.first()).cloned());
         }
-        // A sentence often has a sound word that the memory lacks, and can do without it.
+        // A short word, or one in a sentence, is often sound though the memory lacks it.
         Ok(one_slip_away
             .filter(|word| !words::is_everyday(word) && !words::is_stop_word(word))
             .cloned())

@@ -108,6 +108,15 @@ pub(crate) fn is_routine(word: &str) -> bool {
     ROUTINE_WORDS.contains(word.strip_suffix('s').unwrap_or(word))
 }
 
+/// Tells whether `text` is one sentence that says what the speaker is about to do.
+pub(crate) fn only_announces(text: &str) -> bool {
+    let text = text.to_ascii_lowercase();
+    let text = text.strip_prefix("now ").unwrap_or(&text);
+    let is_one_sentence = !text.contains(". ") && !text.contains('\n');
+    is_one_sentence
+        && ["let me ", "let's ", "i'll "].iter().any(|opening| text.starts_with(opening))
+}
+
 /// Tells whether `text` seems to state a cause or a decision.
 pub(crate) fn states_cause(text: &str) -> bool {
     let text = text.to_ascii_lowercase();

@@ -13,7 +13,7 @@ mod tokenizer;
 pub(super) use encoded::looks_like_base64;
 pub(super) use english::{
     is_everyday, is_order_word, is_past_word, is_question_word, is_routine, is_stop_word,
-    states_cause,
+    only_announces, states_cause,
 };
 pub(super) use list::WordList;
 pub(super) use split::{Word, each_word};
