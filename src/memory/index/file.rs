@@ -17,7 +17,10 @@ use crate::files::{self, Context, FileError};
 use crate::memory::{Memory, turn};
 
 /// Raise this when the same banks would give other turns, masks or tokens.
-const REVISION: &str = "5";
+const REVISION: &str = "6";
+
+/// Many turns take a kilobyte or two, so pages of the usual size would be left partly empty.
+const PAGE_BYTES: u32 = 8192;
 
 const TABLES: &str = "
     CREATE TABLE stamps (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
@@ -99,7 +102,7 @@ fn create(path: &Path) -> Indexed<()> {
     create_private(path)?;
     let version = version();
     Ok(Connection::open(path)?.execute_batch(&format!(
-        "PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL;
+        "PRAGMA page_size = {PAGE_BYTES}; PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL;
          BEGIN; {TABLES} PRAGMA user_version = {version}; COMMIT"
     ))?)
 }

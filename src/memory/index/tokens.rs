@@ -17,6 +17,9 @@ use crate::memory::passage;
 use crate::memory::turn::Role;
 use crate::memory::words::Tokenizer;
 
+/// In a tool's turn a lower count is taken for one. Code repeats most of its words a time or two.
+const LEAST_COUNTED_IN_TOOL: u32 = 4;
+
 /// Which tokens a passage must hold.
 pub(crate) struct Pattern(String);
 
@@ -72,7 +75,7 @@ impl<'a> TokenRows<'a> {
 
     fn add_passage(&mut self, id: PassageId, role: Role, text: &str) {
         let posting = Posting::new(self.project, id, role, text.len());
-        for (step, tokens) in rows_of(self.tokenizer, text).into_iter().enumerate() {
+        for (step, tokens) in rows_of(self.tokenizer, role, text).into_iter().enumerate() {
             if !tokens.is_empty() {
                 self.rows.push((posting.with_count(step), tokens));
             }
@@ -94,7 +97,7 @@ impl<'a> TokenRows<'a> {
 }
 
 /// Returns the tokens of `text` as FTS5 is given them, in one row for each of the [`COUNTS`].
-fn rows_of(tokenizer: &mut Tokenizer, text: &str) -> [String; COUNTS.len()] {
+fn rows_of(tokenizer: &mut Tokenizer, role: Role, text: &str) -> [String; COUNTS.len()] {
     let mut all = String::with_capacity(text.len());
     let mut spans = Vec::<Range<usize>>::new();
     tokenizer.each_token(text, |token, _| {
@@ -110,7 +113,7 @@ fn rows_of(tokenizer: &mut Tokenizer, text: &str) -> [String; COUNTS.len()] {
     for (token, count) in counts {
         rows[0].extend([token, " "]);
         let step = COUNTS.partition_point(|&least| least <= count) - 1;
-        if step > 0 {
+        if step > 0 && (role != Role::Tool || count >= LEAST_COUNTED_IN_TOOL) {
             rows[step].extend([token, " "]);
         }
     }

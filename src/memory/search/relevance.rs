@@ -72,10 +72,13 @@ impl RelevanceTest {
         let passages = passages.max(LEAST_ASSUMED_PASSAGES) as f32;
         let mut topic = Vec::new();
         for (position, lookup) in lookups.iter().enumerate() {
-            if lookup.is_commonly_said()
-                || !lookup.term.tells_topic()
-                || !stands_for_word(lookup, lookups)
-            {
+            // A word that fills the tools' output is part of all work here, unless it is asked about.
+            let is_common = if intent == Intent::Recall {
+                lookup.is_commonly_said()
+            } else {
+                lookup.is_common()
+            };
+            if is_common || !lookup.term.tells_topic() || !stands_for_word(lookup, lookups) {
                 continue;
             }
             topic.push(TopicWord {
