@@ -292,3 +292,18 @@ fn words_that_fill_the_output_of_tools_still_tell_a_prompts_topic() {
         "a table was missing",
     );
 }
+
+#[test]
+fn a_name_in_a_question_is_found_first_even_deep_in_long_output() {
+    let claude = Claude::new();
+    let log = format!("{0}gateway_timeout_ms = 900\n{0}", "nothing of note\n".repeat(3000));
+    claude.transcribe("log", "app", &tool("t", "Bash", json!({"command": "env"}), &log));
+    for number in 0..25 {
+        let answer = "The timeout is configured at the gateway, because that sees every request.";
+        claude.transcribe(&format!("s{number}"), "app", &[assistant(answer)]);
+    }
+    claude.out(&["import"]);
+    let hits = claude.search("where is gateway_timeout_ms configured?");
+    assert_has(texts(&hits)[0], "gateway_timeout_ms = 900");
+    assert_eq!(hits[1]["role"], "assistant");
+}

@@ -85,7 +85,33 @@ impl Ranking<'_> {
             candidates.append(&mut of_session);
         }
         candidates.sort_by(|left, right| right.score.total_cmp(&left.score));
+        self.put_names_first(&mut candidates);
         Ok(candidates)
+    }
+
+    /// The lookups that find the names from code in a sentence, each in one piece, if it has any.
+    fn names_in_sentence(&self) -> Option<LookupSet> {
+        let names = lookup::set_of(&self.matches.lookups, |lookup| {
+            let is_in_one_piece = lookup.form == Form::Whole || lookup.term.pairs.is_empty();
+            lookup.term.is_name && is_in_one_piece && lookup.is_found()
+        });
+        (!self.query.is_keywords && names != 0).then_some(names)
+    }
+
+    /// A name may stand only deep in a tool's output, where it scores little. So the best candidate
+    /// whose turn has all the names of a sentence leads, unless the whole sentence has been found.
+    fn put_names_first(&self, candidates: &mut [Candidate]) {
+        let Some(names) = self.names_in_sentence().filter(|_| self.exact.passages.is_empty())
+        else {
+            return;
+        };
+        let has_names = |candidate: &Candidate| {
+            !candidate.is_abandoned && candidate.surroundings.held & names == names
+        };
+        if let Some(position) = candidates.iter().position(has_names) {
+            candidates[position].score = candidates[0].score;
+            candidates[..=position].rotate_right(1);
+        }
     }
 
     fn weights(&self) -> Weights {
@@ -119,9 +145,12 @@ impl Ranking<'_> {
 
     fn promising_sessions(&self, weights: &Weights) -> Vec<(i64, Promise)> {
         let all_terms = self.all_terms();
+        let names = self.names_in_sentence();
         let mut promises = HashMap::<i64, Promise>::default();
         for in_turn in self.matches.by_turn() {
-            let has_all_terms = matches::held_by(in_turn) & all_terms == all_terms;
+            let held = matches::held_by(in_turn);
+            let has_all_terms = held & all_terms == all_terms;
+            let has_names = names.is_some_and(|names| held & names == names);
             for found in in_turn.iter().filter(|found| self.exact.allows(found.passage)) {
                 if self.filter.role.is_some_and(|role| role != found.role) {
                     continue;
@@ -129,7 +158,8 @@ impl Ranking<'_> {
                 let promise = promises.entry(found.passage.place().session()).or_default();
                 let score = (weights.passage + weights.window) * found.score
                     + self.keyword_bonus(found.score, has_all_terms)
-                    + self.exact_bonus(found.passage);
+                    + self.exact_bonus(found.passage)
+                    + score::weight_if(has_names, score::PROMISE_OF_NAMES);
                 promise.best = promise.best.max(score);
             }
         }
@@ -216,6 +246,10 @@ impl Ranking<'_> {
                 let has_all_terms = words.is_some() && surroundings.held & all_terms == all_terms;
                 let score = signals.score(weights)
                     + self.keyword_bonus(signals.words, has_all_terms)
+                    + score::weight_if(
+                        self.query.is_keywords && turn.is_abandoned,
+                        score::ABANDONED_KEYWORDS,
+                    )
                     + session.bonus;
                 let (role, is_abandoned) = (turn.role, turn.is_abandoned);
                 candidates.push(Candidate { passage, role, score, is_abandoned, surroundings });

@@ -77,6 +77,10 @@ const ABANDONED: f32 = -6.0;
 pub(super) const KEYWORD_MATCH: f32 = 6.0;
 /// A turn that holds all the keywords gains enough to come before any that holds some.
 pub(super) const ALL_KEYWORDS: f32 = 12.0;
+/// Since the match weighs more, so must having been abandoned.
+pub(super) const ABANDONED_KEYWORDS: f32 = -4.0;
+/// A conversation that has the names in a sentence gains this much toward a closer look.
+pub(super) const PROMISE_OF_NAMES: f32 = 5.0;
 /// Each of these is more than any passage can have without it.
 pub(super) const EXACT_NAMES: f32 = 30.0;
 pub(super) const EXACT_QUERY: f32 = 60.0;
@@ -94,7 +98,7 @@ pub(super) struct Signals<'a> {
     pub(super) states_cause: bool,
 }
 
-fn weight_if(holds: bool, weight: f32) -> f32 {
+pub(super) fn weight_if(holds: bool, weight: f32) -> f32 {
     if holds { weight } else { 0.0 }
 }
 
