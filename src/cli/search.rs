@@ -133,7 +133,7 @@ fn found_turn(hit: &Hit, with_project: bool, with_title: bool) -> Found {
     let mut json = turn_json(session, turn, text);
     json["agent"] = session.agent.as_str().into();
     json["title"] = session.title.as_str().into();
-    json["abandoned"] = turn.is_abandoned.into();
+
     json["score"] = rounded(*score).into();
     let time = time::minute(time::of_millisecond(turn.time));
     let mut heading =

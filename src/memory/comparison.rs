@@ -2,30 +2,30 @@
 //! words meanwhile, and a hook can go on without the result if that is late.
 
 use std::cell::OnceCell;
-use std::sync::mpsc::{self, Receiver};
 use std::time::Instant;
 
 use super::index::{Warning, Watcher};
 use super::meaning::similar::Similarities;
+use super::part::Part;
 use super::{Memory, Result};
 
 pub(super) struct Comparison {
-    receiver: Receiver<Result<Option<Similarities>>>,
+    /// There is none while search by meaning is off.
+    part: Option<Part<Result<Option<Similarities>>>>,
     received: OnceCell<Option<Similarities>>,
 }
 
 impl Comparison {
     pub(super) fn start(memory: &Memory, query: &str, project: Option<&str>) -> Self {
-        let (sender, receiver) = mpsc::channel();
+        let mut part = None;
         if memory.has_meaning() {
-            let memory = memory.clone();
             let query = query.to_owned();
             let project = project.map(String::from);
-            // If the thread cannot start, its sender is dropped, and nothing is received.
-            let _ = std::thread::Builder::new()
-                .spawn(move || sender.send(memory.similarities(&query, project.as_deref())));
+            part = Some(Part::start(memory, move |memory, give| {
+                give(memory.similarities(&query, project.as_deref()))
+            }));
         }
-        Self { receiver, received: OnceCell::new() }
+        Self { part, received: OnceCell::new() }
     }
 
     /// Waits for the result, until `deadline` if there is one. Without it, words alone are ranked.
@@ -35,13 +35,8 @@ impl Comparison {
         watcher: &dyn Watcher,
     ) -> Option<&Similarities> {
         let receive = || {
-            let received = match deadline {
-                Some(end) => {
-                    self.receiver.recv_timeout(end.saturating_duration_since(Instant::now())).ok()
-                }
-                None => self.receiver.recv().ok(),
-            };
-            received?.map_err(|error| watcher.warn(Warning::MeaningLeftOut(error))).ok()?
+            let received = self.part.as_ref()?.next(deadline)?;
+            received.map_err(|error| watcher.warn(Warning::MeaningLeftOut(error))).ok()?
         };
         self.received.get_or_init(receive).as_ref()
     }

@@ -28,6 +28,7 @@ pub(crate) mod listing;
 pub(crate) mod meaning;
 mod notes;
 mod own_calls;
+mod part;
 mod passage;
 pub(crate) mod problems;
 pub(crate) mod project;

@@ -111,7 +111,8 @@ impl Memory {
         let facts = (facts.into_iter())
             .map(|(share, fact)| FactHit { fact: fact.clone(), score: best_turn + share })
             .collect();
-        Ok(Hits { query: query.respelled(&corrections), corrections, facts, turns })
+        let query = if corrections.is_empty() { query } else { query.respelled(&corrections) };
+        Ok(Hits { query, corrections, facts, turns })
     }
 
     fn search_passages(

@@ -44,10 +44,6 @@ fn key_of_error(project: Option<&str>, signature: u64) -> u64 {
     key_of(project.unwrap_or_default()) ^ signature
 }
 
-fn places_of(session: i64) -> [i64; 2] {
-    [Place::new(session, 0).0, Place::new(session + 1, 0).0]
-}
-
 /// Adds the rows of those calls in a conversation that have none yet. A call gets its rows once
 /// it has ended, which may be later than its turn was indexed.
 pub(super) fn add(
@@ -58,7 +54,7 @@ pub(super) fn add(
 ) -> Indexed<()> {
     let mut select =
         db.prepare_cached("SELECT place FROM calls WHERE place >= ?1 AND place < ?2")?;
-    let places = select.query_map(places_of(session), |row| row.get(0))?;
+    let places = select.query_map(Place::bounds_of_all(session), |row| row.get(0))?;
     let present: HashSet<i64> = places.collect::<rusqlite::Result<_>>()?;
     let mut insert = db.prepare_cached("INSERT OR IGNORE INTO calls VALUES (?1, ?2, ?3, ?4)")?;
     for (number, turn) in turns.iter().enumerate() {
@@ -90,7 +86,10 @@ fn keys_of(call: &Call, output: &str, project: Option<&str>) -> Vec<(CallKind, u
 }
 
 pub(super) fn remove(db: &Connection, session: i64) -> Indexed<()> {
-    db.execute("DELETE FROM calls WHERE place >= ?1 AND place < ?2", places_of(session))?;
+    db.execute(
+        "DELETE FROM calls WHERE place >= ?1 AND place < ?2",
+        Place::bounds_of_all(session),
+    )?;
     Ok(())
 }
 
@@ -106,7 +105,7 @@ impl Index {
 
     /// The calls of this kind in a conversation, in order.
     pub(crate) fn calls(&self, session: i64, kind: CallKind) -> Indexed<Vec<CallRow>> {
-        let [start, end] = places_of(session);
+        let [start, end] = Place::bounds_of_all(session);
         self.call_rows(
             "SELECT place, key, time FROM calls WHERE place >= ?1 AND place < ?2 AND kind = ?3
              ORDER BY place",

@@ -25,7 +25,7 @@ impl Index {
             "SELECT place FROM turns WHERE place >= ?1 AND place < ?2 AND role = ?3 AND flags = ?4
              ORDER BY place DESC LIMIT ?5",
         )?;
-        let [start, end] = [numbers.start, numbers.end].map(|number| Place::new(session, number).0);
+        let [start, end] = Place::bounds(session, numbers);
         let flags = if are_abandoned { ABANDONED } else { 0 };
         let mut rows = select.query(params![start, end, role as u8, flags, count as i64])?;
         let mut turns = Vec::new();
@@ -41,7 +41,7 @@ impl Index {
             "SELECT place FROM turns WHERE place >= ?1 AND place < ?2 AND role = ?3 AND flags & ?4 = 0
              ORDER BY place LIMIT 1",
         )?;
-        let [start, end] = [Place::new(session, start).0, Place::new(session + 1, 0).0];
+        let [start, end] = Place::bounds(session, start..Place::TURNS);
         let wanted = params![start, end, Role::User as u8, OF_SUBAGENT];
         Ok(select.query_row(wanted, |row| Ok(Place(row.get(0)?).turn())).optional()?)
     }

@@ -19,7 +19,7 @@
 //! the turn lie that much lower. FTS5 stores the gaps between ids, so this saves a byte on most.
 
 use std::f32::consts::SQRT_2;
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use crate::memory::turn::{self, Role};
 
@@ -56,6 +56,16 @@ impl Place {
 
     pub(crate) fn new(session: i64, turn: usize) -> Self {
         Self(session << TURN_BITS | turn.min(Self::TURNS) as i64)
+    }
+
+    /// The places of a session's turns that have these numbers: the first, and the one past the last.
+    pub(super) fn bounds(session: i64, numbers: Range<usize>) -> [i64; 2] {
+        [numbers.start, numbers.end].map(|number| Self::new(session, number).0)
+    }
+
+    /// The same for all its turns.
+    pub(super) fn bounds_of_all(session: i64) -> [i64; 2] {
+        Self::bounds(session, 0..Self::TURNS)
     }
 
     pub(crate) fn session(self) -> i64 {

@@ -192,7 +192,7 @@ impl Index {
         let mut select = self.db.prepare_cached(
             "SELECT 1 FROM turns WHERE place >= ?1 AND place < ?2 AND time BETWEEN ?3 AND ?4",
         )?;
-        let [first, end] = [session, session + 1].map(|session| Place::new(session, 0).0);
+        let [first, end] = Place::bounds_of_all(session);
         Ok(select.exists([first, end, *times.start(), *times.end()])?)
     }
 

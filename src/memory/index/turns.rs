@@ -95,8 +95,7 @@ pub(super) fn each(
     let mut select = db.prepare_cached(
         "SELECT place, role, time, flags, answers, body FROM turns WHERE place >= ?1 AND place < ?2",
     )?;
-    let mut rows =
-        select.query([numbers.start, numbers.end].map(|number| Place::new(session, number).0))?;
+    let mut rows = select.query(Place::bounds(session, numbers.clone()))?;
     let mut expected = numbers.start;
     while let Some(row) = rows.next()? {
         // A damaged page may lead to rows that are sound, but not the ones asked for.

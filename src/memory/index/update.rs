@@ -254,7 +254,7 @@ impl Updater<'_> {
             Ok(true)
         })?;
         tokens.write(db, Change::Remove)?;
-        let places = [Place::new(session, 0).0, Place::new(session + 1, 0).0];
+        let places = Place::bounds_of_all(session);
         calls::remove(db, session)?;
         db.execute("DELETE FROM turns WHERE place >= ?1 AND place < ?2", places)?;
         Ok(())

@@ -130,13 +130,10 @@ impl QueryWords {
     /// Returns the terms to look for. Stop words are among them only if the query, or one of its
     /// `phrases`, has nothing else.
     fn into_terms(mut self, phrases: &[Vec<String>]) -> Vec<Term> {
-        let is_in =
-            |phrase: &[String], term: &Term| term.parts.iter().all(|part| phrase.contains(part));
         if !self.terms.is_empty() {
-            let is_bare =
-                |phrase: &&Vec<String>| !self.terms.iter().any(|term| is_in(phrase, term));
+            let is_bare = |phrase: &&Vec<String>| !self.terms.iter().any(|term| term.is_in(phrase));
             let bare: Vec<_> = phrases.iter().filter(is_bare).collect();
-            self.stop_words.retain(|term| bare.iter().any(|phrase| is_in(phrase, term)));
+            self.stop_words.retain(|term| bare.iter().any(|phrase| term.is_in(phrase)));
         }
         self.terms
             .extend(self.stop_words.into_iter().map(|term| Term { is_everyday: true, ..term }));
@@ -214,7 +211,7 @@ impl Query {
 
     /// Tells whether `term` stands in one of the quoted phrases.
     pub(super) fn is_quoted(&self, term: &Term) -> bool {
-        self.phrases.iter().any(|phrase| term.parts.iter().all(|part| phrase.contains(part)))
+        self.phrases.iter().any(|phrase| term.is_in(phrase))
     }
 
     /// Tells whether holding the query letter for letter is more than holding its terms.

@@ -97,6 +97,11 @@ impl Term {
         }
     }
 
+    /// Tells whether a phrase of these tokens has all its parts.
+    pub(super) fn is_in(&self, phrase: &[String]) -> bool {
+        self.parts.iter().all(|part| phrase.contains(part))
+    }
+
     /// Tells whether it says something of what a prompt is about.
     pub(super) fn tells_topic(&self) -> bool {
         let is_number = self.text.parse::<u32>().is_ok();

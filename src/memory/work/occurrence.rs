@@ -109,11 +109,7 @@ pub(super) fn occurrences(
         }
         // What follows an abandoned turn is no consequence of it.
         let reach = if failure.is_abandoned { 0 } else { MOST_TURNS_LATER };
-        let mut later = Vec::new();
-        index.each_turn(session.id, failure.turn + 1..failure.turn + 1 + reach, |turn| {
-            later.push(turn);
-            true
-        })?;
+        let later = index.turns(session.id, failure.turn + 1..failure.turn + 1 + reach)?;
         let remedy = remedy::find(&failure.run, &later);
         match &remedy {
             Some(remedy) => overcome_at = remedy.turn,

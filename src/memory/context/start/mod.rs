@@ -1,9 +1,8 @@
 //! The sheets at the start of a conversation.
 //!
-//! `past` gathers what is told of earlier conversations, `recent` reads one of them, and `part`
-//! runs each slow thing on a thread of its own.
+//! `past` gathers what is told of earlier conversations, and `recent` reads one of them. Each slow
+//! thing is a [`Part`], on a thread of its own.
 
-mod part;
 mod past;
 mod recent;
 
@@ -15,10 +14,10 @@ use crate::memory::brief::{self, Sheet, field};
 use crate::memory::call::within_project;
 use crate::memory::facts::news::Mark;
 use crate::memory::install::hook_line::shell_word;
+use crate::memory::part::Part;
 use crate::memory::problems::{self, Problem};
 use crate::memory::text::{one_line, units};
 use crate::memory::{Error, PROGRAM, time};
-use part::Part;
 use past::Past;
 use recent::{Asked, MOST_RECENT, Recent, Standing};
 

@@ -8,11 +8,11 @@ use std::time::Instant;
 
 use foldhash::HashMap;
 
-use super::part::Part;
 use super::recent::{self, Asked, MOST_RECENT, Recent, Summary};
 use crate::memory::agent::HookKind;
 use crate::memory::context::occasion::Occasion;
 use crate::memory::index::{Index, Indexed};
+use crate::memory::part::Part;
 use crate::memory::sessions::SessionId;
 use crate::memory::{Error, Memory, Result, Session};
 

@@ -3,7 +3,7 @@
 use std::sync::mpsc::{self, Receiver};
 use std::time::Instant;
 
-use crate::memory::{Memory, STACK_BYTES};
+use super::{Memory, STACK_BYTES};
 
 /// A thread that hands over its findings one by one. One that is late goes on until the process
 /// ends, which a bank and the index both survive.
@@ -24,15 +24,23 @@ impl<T: Send + 'static> Part<T> {
             work(&memory, &|finding| drop(sender.send(finding)));
         });
         if let Err(error) = thread {
-            log::warn!("a part of the context is left out: {error}");
+            log::warn!("a part of the answer is left out: {error}");
         }
         Self { findings }
     }
 
+    /// Waits for its next finding, until it is done or until `deadline` if there is one.
+    pub(super) fn next(&self, deadline: Option<Instant>) -> Option<T> {
+        match deadline {
+            Some(end) => {
+                self.findings.recv_timeout(end.saturating_duration_since(Instant::now())).ok()
+            }
+            None => self.findings.recv().ok(),
+        }
+    }
+
     /// What it finds until it is done, or until `deadline`.
     pub(super) fn until(self, deadline: Instant) -> impl Iterator<Item = T> {
-        std::iter::from_fn(move || {
-            self.findings.recv_timeout(deadline.saturating_duration_since(Instant::now())).ok()
-        })
+        std::iter::from_fn(move || self.next(Some(deadline)))
     }
 }
