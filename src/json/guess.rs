@@ -3,6 +3,8 @@
 //! Records mostly have their names in the same order. A name that is guessed right need not be
 //! scanned or hashed, and the processor knows where its value begins before it has been compared.
 
+use wide::u8x32;
+
 /// The most bytes of a name that is guessed, with its quotes and its colon.
 const GUESSED_BYTES: usize = 32;
 /// How many guesses are kept. They take 40 KiB, of which one kind of record uses a small part.
@@ -18,31 +20,19 @@ pub(super) struct Guesses {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Guess {
-    /// The name as it is written, from its opening quote to its colon, and then zeros.
-    written: [u64; GUESSED_BYTES / 8],
-    /// How many bytes that is.
+    /// The name as it is written, from its opening quote to its colon, and then whatever followed.
+    written: [u8; GUESSED_BYTES],
+    /// One bit for each byte from the quote to the colon.
+    bits: u32,
+    /// How many bytes those are.
     pub(super) len: u8,
     pub(super) hash: u16,
 }
 
-/// For each length, the bits of so many first bytes.
-static MASKS: [[u64; GUESSED_BYTES / 8]; GUESSED_BYTES + 1] = {
-    let mut masks = [[0; GUESSED_BYTES / 8]; GUESSED_BYTES + 1];
-    let mut len = 1;
-    while len <= GUESSED_BYTES {
-        masks[len] = masks[len - 1];
-        masks[len][(len - 1) / 8] |= 0xff << (8 * ((len - 1) % 8));
-        len += 1;
-    }
-    masks
-};
-
-/// The first `len` of the bytes from `at` on, if the text goes on for long enough to load them.
+/// The bytes from `at` on, if the text goes on for long enough to load them.
 #[inline(always)]
-fn first_bytes(bytes: &[u8], at: usize, len: usize) -> Option<[u64; GUESSED_BYTES / 8]> {
-    let (words, _) = bytes.get(at..)?.first_chunk::<GUESSED_BYTES>()?.as_chunks();
-    let masks = MASKS.get(len)?;
-    Some(std::array::from_fn(|word| u64::from_le_bytes(words[word]) & masks[word]))
+fn bytes_at(bytes: &[u8], at: usize) -> Option<[u8; GUESSED_BYTES]> {
+    bytes.get(at..)?.first_chunk().copied()
 }
 
 impl Guesses {
@@ -50,10 +40,8 @@ impl Guesses {
     #[inline(always)]
     pub(super) fn find(&self, context: u16, bytes: &[u8], at: usize) -> Option<&Guess> {
         let guess = &self.slots.as_ref()?[usize::from(context) % SLOTS];
-        let found = first_bytes(bytes, at, guess.len.into())?;
-        let differences =
-            (0..found.len()).fold(0, |all, word| all | (found[word] ^ guess.written[word]));
-        (differences == 0).then_some(guess)
+        let same = u8x32::new(bytes_at(bytes, at)?).simd_eq(u8x32::new(guess.written));
+        (!same.to_bitmask() & guess.bits == 0).then_some(guess)
     }
 
     /// Notes that `context` was followed by a name with no escapes, which is written at `span` with
@@ -67,8 +55,11 @@ impl Guesses {
         hash: u16,
     ) {
         let Some(slots) = &mut self.slots else { return self.count_name() };
-        if let Some(written) = first_bytes(bytes, span.start, span.len()) {
-            slots[usize::from(context) % SLOTS] = Guess { written, len: span.len() as u8, hash };
+        if let Some(written) = bytes_at(bytes, span.start)
+            && let Some(spare_bytes) = GUESSED_BYTES.checked_sub(span.len())
+        {
+            let (bits, len) = (u32::MAX >> spare_bytes, span.len() as u8);
+            slots[usize::from(context) % SLOTS] = Guess { written, bits, len, hash };
         }
     }
 
@@ -76,8 +67,8 @@ impl Guesses {
     fn count_name(&mut self) {
         self.names_seen += 1;
         if self.names_seen == NAMES_BEFORE_GUESSING {
-            // No text is like this, since none of its bytes count.
-            let nothing = Guess { written: [1; GUESSED_BYTES / 8], len: 0, hash: 0 };
+            // No text is like this, since UTF-8 never has the byte 0xff.
+            let nothing = Guess { written: [0xff; GUESSED_BYTES], bits: 1, len: 0, hash: 0 };
             self.slots = Some(Box::new([nothing; SLOTS]));
         }
     }

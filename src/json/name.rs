@@ -1,6 +1,8 @@
 //! Member names made ready for lookup: the parser hashes each name once, and a [`Name`] or a
 //! [`NameMap`] compares hashes before it compares text.
 
+use wide::u8x16;
+
 use super::Node;
 
 /// The first eight bytes of the name that is `text[start..][..len]`, padded with zeros.
@@ -35,18 +37,29 @@ pub(super) fn hash(text: &[u8], start: usize, len: usize) -> u16 {
     (folded.wrapping_mul(MIX) >> 48) as u16
 }
 
+/// So many bytes of a name are compared at one stroke.
+const START_BYTES: usize = 16;
+
 /// A name that is looked for in many objects.
 #[derive(Clone, Debug)]
 pub(crate) struct Name {
     pub(super) text: Box<str>,
-    head: u64,
+    /// Its first bytes, and then zeros.
+    start: [u8; START_BYTES],
+    /// One bit for each of those bytes that is a part of the name.
+    start_bits: u32,
     pub(super) hash: u16,
 }
 
 impl Name {
     pub(crate) fn new(text: &str) -> Self {
-        let (bytes, len) = (text.as_bytes(), text.len());
-        Self { text: text.into(), head: head(bytes, 0, len), hash: hash(bytes, 0, len) }
+        let bytes = text.as_bytes();
+        Self {
+            text: text.into(),
+            start: std::array::from_fn(|at| bytes.get(at).copied().unwrap_or(0)),
+            start_bits: (1 << bytes.len().min(START_BYTES)) - 1,
+            hash: hash(bytes, 0, bytes.len()),
+        }
     }
 
     pub(crate) fn as_str(&self) -> &str {
@@ -56,9 +69,16 @@ impl Name {
     /// Whether this is `text[start..][..len]`.
     #[inline(always)]
     pub(super) fn is(&self, text: &[u8], start: usize, len: usize) -> bool {
-        len == self.text.len()
-            && head(text, start, len) == self.head
-            && (len <= 8 || text[start + 8..start + len] == self.text.as_bytes()[8..])
+        if len != self.text.len() {
+            return false;
+        }
+        match text.get(start..start + START_BYTES).and_then(<[u8]>::first_chunk) {
+            Some(&chunk) if len <= START_BYTES => {
+                let same = u8x16::new(chunk).simd_eq(u8x16::new(self.start)).to_bitmask();
+                !same & self.start_bits == 0
+            }
+            _ => text[start..start + len] == *self.text.as_bytes(),
+        }
     }
 }
 
@@ -79,47 +99,59 @@ impl<'de> serde::Deserialize<'de> for Name {
 /// A fixed table from names to `T`, asked with the members of an object.
 #[derive(Debug)]
 pub(crate) struct NameMap<T> {
-    /// Sorted by bucket.
-    entries: Vec<(Name, T)>,
-    /// Where each bucket starts in `entries`, and one more for the end.
-    starts: Vec<u32>,
-    mask: usize,
+    entries: Vec<Chained<T>>,
+    /// The first entry of each bucket. Their number is a power of two.
+    buckets: Vec<u32>,
 }
 
+#[derive(Debug)]
+struct Chained<T> {
+    name: Name,
+    value: T,
+    /// The next entry of the same bucket.
+    next: u32,
+}
+
+/// It stands for no entry, and lies past the end of them all.
+const END: u32 = u32::MAX;
+
 impl<T> NameMap<T> {
-    pub(crate) fn new(mut entries: Vec<(Name, T)>) -> Self {
-        let mask = (entries.len() * 4).next_power_of_two().min(1 << 16) - 1;
-        let bucket = |name: &Name| usize::from(name.hash) & mask;
-        entries.sort_by_key(|(name, _)| bucket(name));
-        let start = |wanted| entries.partition_point(|(name, _)| bucket(name) < wanted) as u32;
-        let starts = (0..=mask + 1).map(start).collect();
-        Self { entries, starts, mask }
+    pub(crate) fn new(entries: Vec<(Name, T)>) -> Self {
+        let mut buckets = vec![END; (entries.len() * 4).next_power_of_two().min(1 << 16)];
+        let mask = buckets.len() - 1;
+        let chained = entries.into_iter().map(|(name, value)| Chained { name, value, next: END });
+        let mut entries = Vec::from_iter(chained);
+        for (index, entry) in entries.iter_mut().enumerate().rev() {
+            let first = &mut buckets[usize::from(entry.name.hash) & mask];
+            entry.next = std::mem::replace(first, index as u32);
+        }
+        Self { entries, buckets }
     }
 
     pub(crate) fn values(&self) -> impl Iterator<Item = &T> {
-        self.entries.iter().map(|(_, value)| value)
+        self.entries.iter().map(|entry| &entry.value)
     }
 
     /// What is held under `name`.
     pub(crate) fn get_by_text(&self, name: &str) -> Option<&T> {
-        let held = self.bucket(hash(name.as_bytes(), 0, name.len()));
-        held.iter().find(|(own, _)| own.as_str() == name).map(|(_, value)| value)
-    }
-
-    #[inline(always)]
-    fn bucket(&self, hash: u16) -> &[(Name, T)] {
-        let bucket = usize::from(hash) & self.mask;
-        &self.entries[self.starts[bucket] as usize..self.starts[bucket + 1] as usize]
+        self.find(hash(name.as_bytes(), 0, name.len()), |own| own.as_str() == name)
     }
 
     /// What is held under the name of `member`.
     #[inline(always)]
     pub(crate) fn get(&self, member: Node<'_>) -> Option<&T> {
-        for (name, value) in self.bucket(member.name_hash()) {
-            if member.is_named(name) {
-                return Some(value);
+        self.find(member.name_hash(), |name| member.is_named(name))
+    }
+
+    #[inline(always)]
+    fn find(&self, hash: u16, is_it: impl Fn(&Name) -> bool) -> Option<&T> {
+        let mut index = self.buckets[usize::from(hash) & (self.buckets.len() - 1)];
+        loop {
+            let entry = self.entries.get(index as usize)?;
+            if is_it(&entry.name) {
+                return Some(&entry.value);
             }
+            index = entry.next;
         }
-        None
     }
 }

@@ -16,15 +16,6 @@ pub(super) const NON_FINITE: [&str; 3] = ["NaN", "Infinity", "-Infinity"];
 /// Spreads the depths over the guesses, since objects within each other often share their names.
 const DEPTH_MIX: u16 = 71;
 const QUOTES_AND_COLON: usize = 3;
-/// Each bit of a filter of names. Loading one is quicker than shifting 128 bits.
-static FILTER_BITS: [u128; 128] = {
-    let (mut bits, mut at) = ([0; 128], 0);
-    while at < bits.len() {
-        bits[at] = 1 << at;
-        at += 1;
-    }
-    bits
-};
 
 /// Boxed, so that the hot functions return in registers.
 type Parsed<T> = Result<T, Box<Fault>>;
@@ -81,7 +72,7 @@ impl Tape {
         // The open container, and how many children it has so far.
         let (mut parent, mut in_object, mut count) = (0, false, 0);
         // One bit for each name of the open object.
-        let mut names = 0u128;
+        let mut names = 0u64;
         // What the next name is guessed from: the name before it, and the depth.
         let mut context = 0u16;
         loop {
@@ -101,9 +92,9 @@ impl Tape {
                     at = self.name(source, at, context, &mut entry)?;
                 }
                 context = entry.name_hash ^ (depth as u16).wrapping_mul(DEPTH_MIX);
-                let bit = FILTER_BITS[usize::from(entry.name_hash) % FILTER_BITS.len()];
+                let bit = 1 << (u32::from(entry.name_hash) % u64::BITS);
                 // All bits set means that the object must be searched for a repeated name.
-                names = if names & bit == 0 { names | bit } else { u128::MAX };
+                names = if names & bit == 0 { names | bit } else { u64::MAX };
             } else if depth > 0 {
                 (entry.flags, entry.name_start) = (ELEMENT, count);
             }
@@ -189,7 +180,7 @@ impl Tape {
                 let outer = closed.parent;
                 // What follows a member does not depend on what that holds.
                 context = !closed.name_hash;
-                if names == u128::MAX
+                if names == u64::MAX
                     && let Some(member) = self.repeated_member(parent)
                     && repeated.is_none_or(|(object, _)| parent < object)
                 {

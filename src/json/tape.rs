@@ -41,7 +41,7 @@ pub(super) const ELEMENT: u8 = 4;
 pub(super) const PLAIN_INTEGER: u8 = 8;
 /// The number begins with a digit other than 0, and has no exponent.
 pub(super) const PLAINLY_ONE_OR_MORE: u8 = 16;
-/// An object with more members than this has an index in [`Tape::sorted`]. It is above the 128
+/// An object with more members than this has an index in [`Tape::sorted`]. It is above the 64
 /// bits of the parser's filter of names, so every such object is searched for a repeated one.
 pub(super) const INDEXED: u32 = 160;
 /// Spare bytes after the text, so that short pieces are copied in one move of fixed size.
@@ -86,7 +86,7 @@ pub(crate) struct Tape {
     pub(super) sorted: Vec<u32>,
     pub(super) depth: usize,
     /// While parsing, a filter of the names of each container around the open one.
-    pub(super) open: Vec<u128>,
+    pub(super) open: Vec<u64>,
     /// What the names of earlier values say of those to come.
     pub(super) guesses: Guesses,
     /// During a lenient parse, the offset of each `NaN` and `Infinity`. Otherwise they are refused.
