@@ -1,6 +1,6 @@
 //! Sharing a list of separate jobs among the cores.
 
-use std::sync::Mutex;
+use std::sync::{Mutex, mpsc};
 use std::{panic, thread};
 
 use crate::stack;
@@ -46,19 +46,34 @@ pub(crate) fn map_with<S: Send, T: Send, R: Send>(
     results.into_iter().map(|(_, result)| result).collect()
 }
 
-/// Gives `take` each of the `items` on the calling thread, while another thread makes the next.
+/// Lends `take` each of the `items` on the calling thread, while another thread makes the next.
+///
+/// An item goes back to be dropped where it was made. If one thread freed what the other is still
+/// allocating, they would wait for each other's lock in the allocator.
 pub(crate) fn ahead<T: Send, E>(
     items: impl Iterator<Item = T> + Send,
-    take: impl FnMut(T) -> Result<(), E>,
+    mut take: impl FnMut(&mut T) -> Result<(), E>,
 ) -> Result<(), E> {
     let items = Mutex::new(items);
     let next = || items.lock().ok()?.next();
     thread::scope(|scope| {
-        let (sender, receiver) = std::sync::mpsc::sync_channel(0);
-        let make = move || std::iter::from_fn(next).try_for_each(|item| sender.send(item)).is_ok();
-        match stack::spawn(scope, STACK_BYTES, make) {
-            Ok(_) => receiver.into_iter().try_for_each(take),
-            Err(_) => std::iter::from_fn(next).try_for_each(take),
+        let (sender, receiver) = mpsc::sync_channel(1);
+        let (returns, used) = mpsc::channel();
+        let make = move || {
+            while let Some(item) = next()
+                && sender.send(item).is_ok()
+            {
+                used.try_iter().for_each(drop);
+            }
+        };
+        if stack::spawn(scope, STACK_BYTES, make).is_err() {
+            return std::iter::from_fn(next).try_for_each(|mut item| take(&mut item));
         }
+        for mut item in receiver {
+            take(&mut item)?;
+            // Once the other thread has made the last item, they are dropped here.
+            let _ = returns.send(item);
+        }
+        Ok(())
     })
 }

@@ -44,6 +44,12 @@ impl<'m> Reading<'m> {
         Self { stamp, conversation: session.read_around_damage(), session, prepared: Vec::new() }
     }
 
+    fn read_again(&mut self) {
+        self.stamp = self.session.stamp();
+        self.conversation = self.session.read_around_damage();
+        self.prepared.clear();
+    }
+
     /// Prepares the turns, and returns how many bytes of text they have.
     fn prepare(&mut self, tokenizer: &mut Tokenizer) -> usize {
         let Ok(SoundParts { conversation, .. }) = &mut self.conversation else { return 0 };
@@ -109,7 +115,7 @@ impl Index {
         let mut tokenizer = Tokenizer::default();
         let mut done = 0;
         let mut is_whole = true;
-        let write = |portion: Vec<Reading<'_>>| -> Indexed<()> {
+        let mut write = |portion: &mut Vec<Reading<'_>>| -> Indexed<()> {
             done += portion.len();
             is_whole &= self.write_portion(memory, portion, &mut tokenizer, watcher)?;
             watcher.progress(done, total - done);
@@ -118,7 +124,7 @@ impl Index {
         if deadline.is_none() && total >= LEAST_FOR_ALL_CORES {
             threads::ahead(prepare_portions(stale), write)?;
         } else {
-            read_portions(stale, deadline).try_for_each(write)?;
+            read_portions(stale, deadline).try_for_each(|mut portion| write(&mut portion))?;
         }
         Ok(is_whole && done == total)
     }
@@ -127,35 +133,36 @@ impl Index {
     fn write_portion(
         &mut self,
         memory: &Memory,
-        portion: Vec<Reading<'_>>,
+        portion: &mut Vec<Reading<'_>>,
         tokenizer: &mut Tokenizer,
         watcher: &dyn Watcher,
     ) -> Indexed<bool> {
         let db = self.db.transaction_with_behavior(TransactionBehavior::Immediate)?;
         let mut updater = Updater::new(&db, tokenizer);
         let mut is_whole = true;
-        for mut reading in portion {
+        for reading in portion.iter_mut() {
             // It may have grown meanwhile, or have been forgotten, and must then not come back.
             if reading.session.stamp() != reading.stamp {
-                reading = Reading::of(reading.session);
+                reading.read_again();
             }
-            let Reading { session: Session { id, .. }, stamp, conversation, prepared } = reading;
-            match conversation {
-                Ok(SoundParts { conversation, damage, ending }) => {
-                    // Without its stamp it is read again each time, and so the warning is repeated.
-                    let stamp = if damage.is_some() { "" } else { &stamp };
-                    let project = memory.project_of(&id);
-                    let (project, ending) = (project.as_deref(), ending.as_ref());
-                    updater.update(&id, project, stamp, conversation, prepared, ending)?;
-                    if let Some(damage) = damage {
-                        is_whole = false;
-                        watcher.warn(Warning::PartLeftOut(damage));
-                    }
-                }
-                Err(error) => {
-                    is_whole = false;
-                    watcher.warn(Warning::SessionLeftOut(error));
-                }
+            let id = &reading.session.id;
+            let Ok(SoundParts { conversation, damage, ending }) = &mut reading.conversation else {
+                continue;
+            };
+            // Without its stamp it is read again each time, and so the warning is repeated.
+            let stamp = if damage.is_some() { "" } else { &reading.stamp };
+            let project = memory.project_of(id);
+            let (project, ending) = (project.as_deref(), ending.as_ref());
+            updater.update(id, project, stamp, conversation, &reading.prepared, ending)?;
+            if let Some(damage) = damage.take() {
+                is_whole = false;
+                watcher.warn(Warning::PartLeftOut(damage));
+            }
+        }
+        for unread in portion.extract_if(.., |reading| reading.conversation.is_err()) {
+            if let Err(error) = unread.conversation {
+                is_whole = false;
+                watcher.warn(Warning::SessionLeftOut(error));
             }
         }
         updater.finish()?;

@@ -73,7 +73,10 @@ impl PassageTokens {
 /// The rows for some texts, gathered so that they can be written in order.
 #[derive(Default)]
 pub(super) struct TokenRows {
-    rows: Vec<(Posting, String)>,
+    /// The tokens of all the rows, one row after the other.
+    text: String,
+    /// Each row, and where its tokens lie in `text`.
+    rows: Vec<(Posting, Range<usize>)>,
 }
 
 impl TokenRows {
@@ -82,9 +85,9 @@ impl TokenRows {
         project: Option<&str>,
         place: Place,
         role: Role,
-        passages: Vec<PassageTokens>,
+        passages: &[PassageTokens],
     ) {
-        for (number, tokens) in passages.into_iter().enumerate() {
+        for (number, tokens) in passages.iter().enumerate() {
             self.add_passage(project, place.passage(number), role, tokens);
         }
     }
@@ -97,7 +100,7 @@ impl TokenRows {
         title: &str,
     ) {
         let id = Place::new(session, 0).passage(PassageId::TITLE);
-        self.add_passage(project, id, Role::User, PassageTokens::of(tokenizer, Role::User, title));
+        self.add_passage(project, id, Role::User, &PassageTokens::of(tokenizer, Role::User, title));
     }
 
     fn add_passage(
@@ -105,12 +108,14 @@ impl TokenRows {
         project: Option<&str>,
         id: PassageId,
         role: Role,
-        passage: PassageTokens,
+        passage: &PassageTokens,
     ) {
         let posting = Posting::new(project, id, role, passage.length);
-        for (step, tokens) in passage.rows.into_iter().enumerate() {
+        for (step, tokens) in passage.rows.iter().enumerate() {
             if !tokens.is_empty() {
-                self.rows.push((posting.with_count(step), tokens));
+                let start = self.text.len();
+                self.text.push_str(tokens);
+                self.rows.push((posting.with_count(step), start..self.text.len()));
             }
         }
     }
@@ -125,8 +130,8 @@ impl TokenRows {
         })?;
         // FTS5 writes out all that it has gathered whenever an id is lower than the one before.
         self.rows.sort_unstable_by_key(|(posting, _)| posting.0);
-        for (posting, tokens) in self.rows {
-            statement.execute(params![posting.0, tokens])?;
+        for (posting, span) in self.rows {
+            statement.execute(params![posting.0, &self.text[span]])?;
         }
         Ok(())
     }

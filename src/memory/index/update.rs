@@ -1,6 +1,7 @@
 //! Writing conversations into the index, and taking them out.
 
 use std::collections::{BTreeSet, HashSet};
+use std::mem::take;
 
 use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
 
@@ -54,7 +55,6 @@ struct Row {
     id: i64,
     project: Option<String>,
     turns: usize,
-
     digest: i64,
 }
 
@@ -91,24 +91,28 @@ impl<'a> Updater<'a> {
         project: Option<&str>,
         place: Place,
         turn: &Turn,
-        prepared: Option<PreparedTurn>,
+        prepared: Option<&PreparedTurn>,
         answers: Option<usize>,
     ) -> Indexed<()> {
-        let prepared = prepared.unwrap_or_else(|| PreparedTurn::of(self.tokenizer, turn));
-        self.added.add_turn(project, place, turn.role, prepared.passages);
+        let prepared = match prepared {
+            Some(prepared) => prepared,
+            None => &PreparedTurn::of(self.tokenizer, turn),
+        };
+        self.added.add_turn(project, place, turn.role, &prepared.passages);
         turns::write(self.db, place, turn, &prepared.body, answers)
     }
 
     /// Makes `conversation` what the index has. Only the new turns are added, unless the earlier
     /// ones or the project have changed. `ending` is where the reading ended, if it is long.
     /// `prepared` is empty, or has one for each turn. One updater takes a conversation only once.
+    /// Afterwards `conversation` is good only for being dropped.
     pub(super) fn update(
         &mut self,
         session: &SessionId,
         project: Option<&str>,
         stamp: &str,
-        conversation: Conversation,
-        mut prepared: Vec<PreparedTurn>,
+        conversation: &mut Conversation,
+        prepared: &[PreparedTurn],
         ending: Option<&Ending>,
     ) -> Indexed<()> {
         let mut row = self.row_of(session)?;
@@ -116,13 +120,15 @@ impl<'a> Updater<'a> {
         if self.is_draft(row.id)? {
             self.remove_turns(Place::new(row.id, row.turns), row.project.as_deref())?;
         }
-        let OwnTurns { mut turns, origin } =
-            self.without_copies(row.id, project, conversation.turns)?;
+        let OwnTurns { turns, origin } =
+            self.without_copies(row.id, project, take(&mut conversation.turns))?;
+        conversation.turns = turns;
+        let turns = &mut conversation.turns[..];
         // What a fork has copied is sure only once the turns of its original are.
         let is_draft = origin.map_or(Ok(false), |origin| self.is_draft(origin))?;
         self.set_draft(row.id, is_draft)?;
         self.set_ending(row.id, ending)?;
-        let answers = turn::link_results(&mut turns);
+        let answers = turn::link_results(turns);
         if row.project.as_deref() != project {
             extents::set(self.db, row.project.as_deref(), &session.agent, row.id, None)?;
         }
@@ -132,22 +138,19 @@ impl<'a> Updater<'a> {
             row = Row { id: row.id, ..Row::default() };
         }
         self.update_calls(row.id, &turns[..row.turns], &answers)?;
-        if prepared.len() != turns.len() {
-            // Without what it copied, the turns of a fork have other numbers.
-            prepared.clear();
-        }
-        let mut prepared = prepared.into_iter().skip(row.turns);
+        // Without what it copied, the turns of a fork have other numbers.
+        let prepared = if prepared.len() == turns.len() { prepared } else { &[] };
         for (number, turn) in turns.iter().enumerate().skip(row.turns) {
             let place = Place::new(row.id, number);
-            self.add_turn(project, place, turn, prepared.next(), answers[number])?;
+            self.add_turn(project, place, turn, prepared.get(number), answers[number])?;
         }
-        calls::add(self.db, Place::new(row.id, 0), project, &turns)?;
+        calls::add(self.db, Place::new(row.id, 0), project, turns)?;
         let title = conversation
             .title
             .clone()
             .map(|text| Title { project: project.map(String::from), text });
         titles::set(self.db, self.tokenizer, &mut self.added, row.id, title)?;
-        let outline = Outline::of(&turns);
+        let outline = Outline::of(turns);
         outline.save(self.db, row.id)?;
         let entry = Entry {
             id: row.id,
@@ -157,8 +160,8 @@ impl<'a> Updater<'a> {
             turns: turns.len(),
             first: turns.iter().map(|turn| turn.time).min().unwrap_or(0),
             last: turns.iter().map(|turn| turn.time).max().unwrap_or(0),
-            title: conversation.title.unwrap_or_else(|| title::of_turns(&turns)),
-            branch: conversation.branch,
+            title: conversation.title.take().unwrap_or_else(|| title::of_turns(turns)),
+            branch: conversation.branch.take(),
             is_scripted: conversation.is_scripted,
             has_speech: turns.iter().any(|turn| turn.role != Role::Tool),
         };
@@ -172,14 +175,14 @@ impl<'a> Updater<'a> {
             stamp,
             entry.turns as i64,
             entry.last,
-            digest(&turns),
+            digest(turns),
             origin,
             entry_key(&entry.id).seal_json(&entry)?
         ])?;
         extents::set(self.db, project, &entry.agent, entry.id, Some(Extent::of(&entry, &outline)))?;
         let details = Details {
-            folder: conversation.folder,
-            ..Details::of(&turns, conversation.todos, &conversation.compacted_at)
+            folder: conversation.folder.take(),
+            ..Details::of(turns, take(&mut conversation.todos), &conversation.compacted_at)
         };
         self.save_details(entry.id, &details, &conversation.responses)
     }
@@ -332,7 +335,7 @@ impl<'a> Updater<'a> {
         let mut tokens = TokenRows::default();
         turns::each(db, session, start.turn()..usize::MAX, |turn| {
             let passages = PassageTokens::of_turn(self.tokenizer, turn.role, &turn.text);
-            tokens.add_turn(project, Place::new(session, turn.number), turn.role, passages);
+            tokens.add_turn(project, Place::new(session, turn.number), turn.role, &passages);
             Ok(true)
         })?;
         tokens.write(db, Change::Remove)?;

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use compact_str::CompactString;
 use foldhash::HashMap;
 use rust_stemmers::{Algorithm, Stemmer};
 use unicode_normalization::UnicodeNormalization;
@@ -13,8 +14,8 @@ use super::split::{each_word, span_of};
 const LONGEST_TOKEN: usize = 64;
 /// The stemmer leaves shorter words as they are.
 const SHORTEST_STEMMED: usize = 3;
-/// The remembered tokens are dropped when there are this many, which take about 8 MB.
-const MOST_REMEMBERED: usize = 200_000;
+/// A table of remembered tokens is emptied when it has this many, which take about 5 MB.
+const MOST_REMEMBERED: usize = 110_000;
 /// People name a commit by this many digits of its hash.
 const SHORT_HASH_DIGITS: usize = 7;
 
@@ -76,12 +77,17 @@ impl Spelling {
     }
 }
 
+/// The token of each spelling. Folding and stemming cost more than all else, and most words come
+/// again. A short token lies in the table itself, so that finding it waits for memory only once.
+type Remembered = HashMap<Spelling, CompactString>;
+
 pub(crate) struct Tokenizer {
     stemmer: Stemmer,
-    /// Where the token of each spelling lies in `tokens`. Folding and stemming cost more than all
-    /// else, and most words come again.
-    remembered: HashMap<Spelling, Range<u32>>,
-    tokens: String,
+    /// These are for single parts, by the way they are written.
+    of_parts: Remembered,
+    /// These are for joined parts, by what they are folded to. Few come again, so among the single
+    /// parts they would only spread those over more memory.
+    of_joined: Remembered,
     folded: String,
 }
 
@@ -89,64 +95,62 @@ impl Default for Tokenizer {
     fn default() -> Self {
         Self {
             stemmer: Stemmer::create(Algorithm::English),
-            remembered: HashMap::default(),
-            tokens: String::new(),
+            of_parts: Remembered::default(),
+            of_joined: Remembered::default(),
             folded: String::new(),
         }
+    }
+}
+
+fn fold(folded: &mut String, text: &str, parts: &[Range<usize>]) {
+    folded.clear();
+    for part in parts {
+        if folded.len() < LONGEST_TOKEN {
+            push_folded(folded, &text[part.clone()]);
+        }
+    }
+    while folded.len() > LONGEST_TOKEN {
+        folded.pop();
+    }
+}
+
+fn may_be_english(folded: &str) -> bool {
+    folded.len() >= SHORTEST_STEMMED && folded.bytes().all(|byte| byte.is_ascii_lowercase())
+}
+
+fn stem(stemmer: &Stemmer, folded: &mut String) {
+    if may_be_english(folded) {
+        *folded = stemmer.stem(english::plain_form(folded)).into_owned();
     }
 }
 
 impl Tokenizer {
     /// Returns the token for these parts of `text`, joined into one.
     pub(crate) fn token(&mut self, text: &str, parts: &[Range<usize>]) -> &str {
-        // One part is known by the way it is written, and several by what they are folded to.
-        let spelling = if let [part] = parts {
-            Spelling::of(text, part.clone())
+        let Self { stemmer, of_parts, of_joined, folded } = self;
+        let (remembered, spelling) = if let [part] = parts {
+            (of_parts, Spelling::of(text, part.clone()))
         } else {
-            self.fold(text, parts);
-            Spelling::of(&self.folded, 0..self.folded.len()).filter(|_| self.may_be_english())
+            fold(folded, text, parts);
+            (of_joined, Spelling::of(folded, 0..folded.len()).filter(|_| may_be_english(folded)))
         };
-        if let Some(span) = spelling.and_then(|spelling| self.remembered.get(&spelling)) {
-            return &self.tokens[span.start as usize..span.end as usize];
-        }
-        if parts.len() == 1 {
-            self.fold(text, parts);
-        }
-        if self.may_be_english() {
-            self.folded = self.stemmer.stem(english::plain_form(&self.folded)).into_owned();
-        }
-        if let Some(spelling) = spelling {
-            self.remember(spelling);
-        }
-        &self.folded
-    }
-
-    fn fold(&mut self, text: &str, parts: &[Range<usize>]) {
-        self.folded.clear();
-        for part in parts {
-            if self.folded.len() < LONGEST_TOKEN {
-                push_folded(&mut self.folded, &text[part.clone()]);
+        let work_out = |folded: &mut String| {
+            if parts.len() == 1 {
+                fold(folded, text, parts);
             }
+            stem(stemmer, folded);
+        };
+        let Some(spelling) = spelling else {
+            work_out(folded);
+            return folded;
+        };
+        if remembered.len() >= MOST_REMEMBERED {
+            remembered.clear();
         }
-        while self.folded.len() > LONGEST_TOKEN {
-            self.folded.pop();
-        }
-    }
-
-    fn may_be_english(&self) -> bool {
-        self.folded.len() >= SHORTEST_STEMMED
-            && self.folded.bytes().all(|byte| byte.is_ascii_lowercase())
-    }
-
-    /// Notes that the token of `spelling` is what `folded` holds.
-    fn remember(&mut self, spelling: Spelling) {
-        if self.remembered.len() >= MOST_REMEMBERED {
-            self.remembered.clear();
-            self.tokens.clear();
-        }
-        let start = self.tokens.len() as u32;
-        self.tokens.push_str(&self.folded);
-        self.remembered.insert(spelling, start..self.tokens.len() as u32);
+        remembered.entry(spelling).or_insert_with(|| {
+            work_out(folded);
+            CompactString::new(folded)
+        })
     }
 
     /// Gives `each` every token of `text` with its span, and returns how many parts the text has.
