@@ -1,5 +1,10 @@
-//! What is particular to other programs: agents, formats of tables, and the MCP protocol.
+//! What is particular to other programs: agents, Arrow, formats of tables, and the MCP protocol.
+//! The folder `python` is a crate of its own.
 
+#[cfg(feature = "cli")]
 pub(crate) mod agents;
+pub mod arrow;
+#[cfg(feature = "cli")]
 pub(crate) mod formats;
+#[cfg(feature = "cli")]
 pub(crate) mod mcp;

@@ -79,6 +79,16 @@ impl Error {
         &self.0.pointer
     }
 
+    /// What is wrong, without the place. Its words may change from one version to the next.
+    ///
+    /// ```
+    /// let error = living_memory::convert(["0"], br#"{"title": "t", "minimum": 1}"#, 0).unwrap_err();
+    /// assert_eq!(error.reason(), "minimum: expected at least 1, found 0");
+    /// ```
+    pub fn reason(&self) -> &str {
+        &self.0.cause
+    }
+
     /// A refusal of the schema, until [`Error::of_value`] says otherwise.
     pub(crate) fn new(kind: ErrorKind, pointer: Pointer, cause: impl Into<String>) -> Self {
         let cause = cause.into();
@@ -107,11 +117,6 @@ impl Error {
     pub(crate) fn of_value(mut self, position: u64) -> Self {
         self.0.position = Some(position);
         self
-    }
-
-    /// What is wrong, without the place.
-    pub(crate) fn cause(&self) -> &str {
-        &self.0.cause
     }
 
     pub(crate) fn offset(&self) -> usize {

@@ -22,7 +22,8 @@
 //! ```
 //!
 //! The default feature `cli` holds the `living-memory` command. A program that only converts can
-//! turn it off.
+//! turn it off. The feature `arrow`, which `cli` includes, adds the module `arrow`: any JSON as Arrow
+//! tables, with no schema.
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
@@ -37,27 +38,34 @@ mod mtsv;
 mod schema;
 mod stack;
 
-#[cfg(feature = "cli")]
+#[cfg(feature = "arrow")]
 mod bank;
+#[cfg(feature = "arrow")]
+mod files;
+#[cfg(feature = "arrow")]
+mod input;
+#[cfg(feature = "arrow")]
+#[path = "../integrations/mod.rs"]
+mod integrations;
+#[cfg(feature = "arrow")]
+mod tables;
+#[cfg(feature = "arrow")]
+mod threads;
+#[cfg(feature = "arrow")]
+mod wording;
+
 #[cfg(feature = "cli")]
 mod cli;
 #[cfg(feature = "cli")]
-mod files;
-#[cfg(feature = "cli")]
-mod input;
-#[cfg(feature = "cli")]
-#[path = "../integrations/mod.rs"]
-mod integrations;
-#[cfg(feature = "cli")]
 mod memory;
 #[cfg(feature = "cli")]
-mod tables;
-#[cfg(feature = "cli")]
-mod threads;
+mod stored_records;
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::run_command;
 pub use convert::{Converter, Record, Sheet, Tables, convert, sheets};
 pub use error::{Error, ErrorKind};
+#[cfg(feature = "arrow")]
+pub use integrations::arrow;
 pub use json::Pointer;

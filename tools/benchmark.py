@@ -12,7 +12,19 @@ import tempfile
 from pathlib import Path
 
 import harness
-from bench import bank, convert, copies, export, growth, memory, notebook, search, tables
+from bench import (
+    bank,
+    convert,
+    copies,
+    export,
+    growth,
+    memory,
+    notebook,
+    python,
+    search,
+    spark,
+    tables,
+)
 from bench.measure import Bench
 
 SUITES = {
@@ -22,6 +34,8 @@ SUITES = {
     "bank": bank.run,
     "export": export.run,
     "tables": tables.run,
+    "python": python.run,
+    "spark": spark.run,
     "hooks": memory.hooks,
     "growth": growth.run,
     "backlog": memory.backlog,
@@ -46,6 +60,7 @@ def main() -> None:
         help="a folder with values.jsonl and schema.json, for the suite `cases`",
     )
     parser.add_argument("--earlier", type=Path, help="an earlier build, to run beside this one")
+    parser.add_argument("--wheel", type=Path, help="for `python` and `spark`; default: a fresh one")
     args = parser.parse_args()
     if unknown := set(args.suite) - set(SUITES):
         parser.error(f"no such suite: {', '.join(unknown)}")
@@ -56,7 +71,7 @@ def main() -> None:
     print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, {args.runs} rounds")
     for name in args.suite or SUITES:
         with tempfile.TemporaryDirectory(dir=harness.CACHE) as scratch:
-            SUITES[name](Bench(binary, Path(scratch), args.runs, cases, earlier))
+            SUITES[name](Bench(binary, Path(scratch), args.runs, cases, earlier, args.wheel))
 
 
 if __name__ == "__main__":

@@ -7,10 +7,10 @@ use serde_json::json;
 use super::console::{self, Progress};
 use super::error::Result;
 use super::paragraph::{self, Paragraph};
-use super::plural::counted;
 use super::scope::{ScopeArgs, explain_empty, open_memory};
 use crate::memory::work::blame::{Blame, BlameRequest, DEFAULT_LIMIT, Touch};
 use crate::memory::work::paths;
+use crate::wording::plural::counted;
 
 /// A folder may have had hundreds of files changed.
 const MOST_FILES_SHOWN: usize = 4;

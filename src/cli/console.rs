@@ -15,10 +15,10 @@ use indicatif::{
 
 use super::advice::Advice;
 use super::error::{Error, Result};
-use super::plural::counted;
 use crate::convert::Losses;
 use crate::files::Context;
 use crate::memory::index::{Warning, Watcher};
+use crate::wording::plural::counted;
 
 /// A job that ends sooner than this shows no progress, since the line would only flicker.
 const PROGRESS_DELAY: Duration = Duration::from_millis(300);

@@ -13,7 +13,6 @@ use super::advice::Advice;
 use super::console::{self, Progress};
 use super::error::{Error, Result, usage};
 use super::meaning;
-use super::plural::counted;
 use super::store::lock_wait;
 use crate::integrations::agents::AGENTS;
 use crate::memory::copies::places::{self, Ending, Kind, Run};
@@ -22,6 +21,7 @@ use crate::memory::env::{self, Env};
 use crate::memory::install::hook_line::shell_word;
 use crate::memory::listing::ListRequest;
 use crate::memory::{self, Memory, home, owners};
+use crate::wording::plural::counted;
 use crate::{bank, files};
 
 /// So many inputs that are waiting or damaged are named.

@@ -3,11 +3,11 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::plural::counted;
 use crate::convert::batches::count_lines;
 use crate::files::{FileError, cause_of};
 use crate::input::{Location, pile};
 use crate::integrations::mcp::ServeError;
+use crate::wording::plural::counted;
 use crate::{bank, input, memory, tables};
 
 pub(super) type Result<T = ()> = std::result::Result<T, Error>;

@@ -9,7 +9,6 @@ use super::convert;
 use super::copies;
 use super::error::Result;
 use super::meaning;
-use super::plural::counted;
 use super::store::lock_wait;
 use crate::bank::{self, Bank};
 use crate::convert::Misfits;
@@ -18,6 +17,7 @@ use crate::memory::env::Env;
 use crate::memory::reader::Reader;
 use crate::memory::store::run::StoreOptions;
 use crate::memory::{Memory, SessionBank, store};
+use crate::wording::plural::counted;
 
 /// `-` as OUTPUT.
 pub(super) fn print(reader: &dyn Reader, folder: &Path) -> Result {

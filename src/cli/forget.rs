@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use super::console::{self, Progress};
 use super::copies;
 use super::error::Result;
-use super::plural::counted;
 use super::scope::open_memory;
 use super::store::lock_wait;
 use crate::integrations::agents::AGENTS;
@@ -14,6 +13,7 @@ use crate::memory::copies::places::{self, Kind, Place};
 use crate::memory::forget::Forgetting;
 use crate::memory::install::hook_line::shell_word;
 use crate::memory::project::Project;
+use crate::wording::plural::counted;
 
 #[derive(clap::Args)]
 pub(super) struct ForgetArgs {

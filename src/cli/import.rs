@@ -9,7 +9,6 @@ use super::console::{self, Progress};
 use super::copies;
 use super::error::{Error, Result};
 use super::meaning;
-use super::plural::counted;
 use super::scope::open_memory;
 use super::store::lock_wait;
 use crate::files::Context;
@@ -17,6 +16,7 @@ use crate::memory::env::Env;
 use crate::memory::listing::ListRequest;
 use crate::memory::store::run::StoreOptions;
 use crate::memory::{Memory, SessionBank, status};
+use crate::wording::plural::counted;
 
 #[derive(clap::Args)]
 pub(super) struct ImportArgs {

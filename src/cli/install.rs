@@ -9,7 +9,6 @@ use super::choices::AgentReader;
 use super::console::{self, print};
 use super::error::{Error, Result};
 use super::import::{Import, import};
-use super::plural::counted;
 use crate::integrations::agents::AGENTS;
 use crate::memory::agent::Agent;
 use crate::memory::copies::places;
@@ -17,6 +16,7 @@ use crate::memory::env::{Env, HOME_VARIABLE, SWITCH_VARIABLE};
 use crate::memory::install::{InstallOptions, InstallPlan};
 use crate::memory::reader::SessionRef;
 use crate::memory::{Memory, status};
+use crate::wording::plural::counted;
 
 const KEEP_FILES_QUESTION: &str = "Keep the raw request files once they are stored? They take \
     about 50 kB a request, and more as a conversation grows.";

@@ -11,7 +11,6 @@ use super::advice::Advice;
 use super::choices::AgentReader;
 use super::console::{self, Progress};
 use super::error::{Error, Result, usage};
-use super::plural::counted;
 use super::scope::open_memory;
 use crate::bank::Bank;
 use crate::integrations::agents::AGENTS;
@@ -20,6 +19,7 @@ use crate::memory::meaning::Reading;
 use crate::memory::meaning::state::MeaningState;
 use crate::memory::meaning::switch::{self, Plan};
 use crate::memory::{Memory, SessionBank};
+use crate::wording::plural::counted;
 
 /// The niceness of the background embedder, which gives way to all other work.
 const LOWEST_PRIORITY: i32 = 19;

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use super::console;
 use super::copies::{self, OwnerArgs};
 use super::error::Result;
-use super::plural::counted;
 use super::scope::open_memory;
 use crate::memory::Memory;
 use crate::memory::copies::merge::Merge;
 use crate::memory::copies::{Manner, Summary};
+use crate::wording::plural::counted;
 
 /// So many of the conversations that would be deleted are named before the question.
 const MOST_NAMED: usize = 20;

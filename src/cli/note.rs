@@ -12,7 +12,6 @@ use serde_json::{Map, Value, json};
 use super::console;
 use super::copies;
 use super::error::{Error, Result, usage};
-use super::plural::counted;
 use super::scope::open_memory;
 use super::store::lock_wait;
 use crate::integrations::agents::AGENTS;
@@ -20,6 +19,7 @@ use crate::memory::notebook::tools::{TOOLS, Tool};
 use crate::memory::notebook::{Answer, Caller};
 use crate::memory::sessions::{self, SessionId};
 use crate::memory::{self, Memory};
+use crate::wording::plural::counted;
 
 const ABOUT: &str = "Keep a lab notebook: questions, attempts, and what has been ruled out";
 const LOOP: &str = "The loop: trunk, hypothesis, the work, result, answer. A message that names a tool, such as \

@@ -7,11 +7,11 @@ use serde_json::json;
 use super::console::{self, Progress, escape_controls};
 use super::copies;
 use super::error::Result;
-use super::plural::counted;
 use super::scope::{json_time, open_memory};
 use super::store::lock_wait;
 use crate::memory::project::list::ListedPath;
 use crate::memory::{Memory, PROGRAM};
+use crate::wording::plural::counted;
 
 #[derive(clap::Args)]
 pub(super) struct ProjectArgs {

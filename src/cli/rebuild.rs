@@ -6,10 +6,10 @@ use std::path::PathBuf;
 
 use super::console;
 use super::error::Result;
-use super::plural::counted;
 use super::ranges::{self, ALL_VALUES};
 use crate::bank::{self, Bank, Input};
 use crate::integrations::agents::schema_of;
+use crate::wording::plural::counted;
 
 #[derive(clap::Args)]
 pub(super) struct RebuildArgs {

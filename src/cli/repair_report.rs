@@ -9,9 +9,9 @@ use serde_json::{Value, json};
 use super::advice::Advice;
 use super::console;
 use super::error::Result;
-use super::plural::counted;
 use super::verify::fault_json;
 use crate::memory::repair::report::{InputRepair, Report, Subject};
+use crate::wording::plural::counted;
 use crate::{bank, memory};
 
 /// Says what each of the `waiting` repairs would lose.

@@ -8,7 +8,6 @@ use clap::builder::PossibleValuesParser;
 use super::advice::Advice;
 use super::console::{self, Progress};
 use super::error::Result;
-use super::plural::counted;
 use super::store::lock_wait;
 use crate::integrations::agents::AGENTS;
 use crate::memory::elsewhere::Elsewhere;
@@ -19,6 +18,7 @@ use crate::memory::project::{self, Project};
 use crate::memory::selection::Selection;
 use crate::memory::time::When;
 use crate::memory::{Memory, PROGRAM, time};
+use crate::wording::plural::counted;
 
 #[derive(clap::Args)]
 pub(super) struct ScopeArgs {

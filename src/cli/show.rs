@@ -6,13 +6,13 @@ use serde_json::json;
 
 use super::console::{self, Paint, Progress, escape_controls};
 use super::error::Result;
-use super::plural::counted;
 use super::scope::{ScopeArgs, open_memory, turn_json};
 use crate::memory::brief::INVISIBLE;
 use crate::memory::index::{Entry, IndexedTurn};
 use crate::memory::show::{self, Item, ShowRequest, Shown};
 use crate::memory::text::spelled_out;
 use crate::memory::{time, turn};
+use crate::wording::plural::counted;
 
 /// It stands in brackets where a turn's heading has its number.
 const COMPACTED: &str = "compacted";

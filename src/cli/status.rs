@@ -5,7 +5,6 @@ use indicatif::HumanDuration;
 use super::console;
 use super::error::{Error, Result};
 use super::meaning;
-use super::plural::counted;
 use super::store::lock_wait;
 use crate::integrations::agents::AGENTS;
 use crate::memory::copies::places::Place;
@@ -13,6 +12,7 @@ use crate::memory::env::Env;
 use crate::memory::reader::UnstoredLine;
 use crate::memory::status::{self, AgentStatus, Status};
 use crate::memory::{home, time};
+use crate::wording::plural::counted;
 
 /// So many lines that wait or are damaged are shown. `--json` has them all.
 const MOST_LINES_SHOWN: usize = 10;

@@ -4,7 +4,6 @@ use std::path::Path;
 
 use super::console;
 use super::error::Result;
-use super::plural::counted;
 use super::source::JsonSource;
 use crate::bank::{
     self, Bank, JsonFile, LockWait, OnRefusal, Portion, Stored, StoredSchema, Writer,
@@ -14,6 +13,7 @@ use crate::convert::{Worker, infer};
 use crate::input::Pipe;
 use crate::layout::Purpose;
 use crate::schema::infer::Shape;
+use crate::wording::plural::counted;
 
 pub(super) fn run(mut source: JsonSource, root: &Path) -> Result {
     // A bad name is refused before the time is taken to infer a schema.

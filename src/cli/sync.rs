@@ -6,10 +6,10 @@ use super::advice::Advice;
 use super::console;
 use super::copies::{self, FolderArgs, OwnerArgs, Wish};
 use super::error::{Error, Result};
-use super::plural::counted;
 use super::scope::open_memory;
 use crate::memory::copies::places::{Kind, Run};
 use crate::memory::copies::sync::Synced;
+use crate::wording::plural::counted;
 
 #[derive(clap::Args)]
 pub(super) struct SyncArgs {

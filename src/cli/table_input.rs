@@ -7,9 +7,10 @@ use super::choices::InputKind;
 use super::error::{Error, Result, usage};
 use super::source::{JsonOptions, JsonSource};
 use super::{console, detect};
-use crate::bank::{self, Bank, Input};
+use crate::bank::{Bank, Input};
 use crate::json::write::quoted;
 use crate::memory::reader::Reader;
+use crate::stored_records;
 
 #[derive(clap::Args)]
 pub(super) struct TableInputArgs {
@@ -51,24 +52,16 @@ pub(super) struct BankInputs {
 impl BankInputs {
     /// Every input of the bank at `root`. With `keep_going`, a damaged one is named and left out.
     pub(super) fn all(root: &Path, keep_going: bool) -> Result<Self> {
-        let bank = Bank::open(root)?;
-        let mut found = Self { root: root.into(), inputs: Vec::new(), skipped: 0 };
-        for name in bank.names()? {
-            let input = if keep_going { sound_input(&bank, &name) } else { bank.listed(&name) };
-            match input {
-                Ok(input) => found.inputs.extend(Some(input).filter(Input::exists)),
-                Err(error @ bank::Error::Damaged { .. }) if keep_going => {
-                    let name = quoted(&name);
-                    console::warn(format_args!(
-                        "skipped the input {name}: {}",
-                        error.with_advice()
-                    ));
-                    found.skipped += 1;
-                }
-                Err(error) => return Err(error.into()),
-            }
-        }
-        Ok(found)
+        let mut skipped = 0;
+        let inputs = stored_records::inputs_of(root, keep_going, |name, error| {
+            console::warn(format_args!(
+                "skipped the input {}: {}",
+                quoted(name),
+                error.with_advice()
+            ));
+            skipped += 1;
+        })?;
+        Ok(Self { root: root.into(), inputs, skipped })
     }
 
     /// Fails the run, whose work is done, if any input was skipped.
@@ -112,13 +105,4 @@ impl TableInputArgs {
         let inputs = vec![Bank::open(&self.input)?.input(name)?];
         Ok(BankInputs { root: self.input.clone(), inputs, skipped: 0 })
     }
-}
-
-/// Refuses now the damage that would otherwise be met in the middle of the work.
-fn sound_input(bank: &Bank, name: &str) -> bank::Result<Input> {
-    let input = bank.listed(name)?;
-    input.check()?;
-    input.layout()?;
-    bank::verify::check_form(&input)?;
-    Ok(input)
 }

@@ -12,6 +12,7 @@ use crate::input::pile;
 use crate::integrations::formats;
 use crate::tables::analyst::{Analysis, Choices};
 use crate::tables::{self, Destination};
+use crate::wording::{Caller, notices};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -127,18 +128,13 @@ impl TablesArgs {
 
 impl LayoutArgs {
     fn choices(&self) -> Result<Choices> {
-        if let Some(path) = self.maps.iter().find(|path| self.not_maps.contains(path)) {
-            return usage(format!("--map and --no-map both name {path}"));
-        }
-        if self.separator.contains(char::is_control) {
-            return usage("--separator cannot hold a control character");
-        }
-        Ok(Choices {
+        let choices = Choices {
             keep_json: self.keep_json.clone(),
             maps: self.maps.clone(),
             not_maps: self.not_maps.clone(),
             depth: self.depth,
             separator: self.separator.clone(),
-        })
+        };
+        notices::fault_of_choices(&choices, Caller::Command).map_or(Ok(choices), usage)
     }
 }

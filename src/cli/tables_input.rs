@@ -3,20 +3,19 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::console::{self, Progress};
 use super::detect::is_dash;
 use super::error::{Error, Result, usage};
-use super::plural::counted;
 use super::table_input::BankInputs;
-use super::{console, source, tables_home};
 use crate::bank::Bank;
-use crate::bank::rebuild::JsonList;
-use crate::files::canonical;
-use crate::input::pile::{Listing, Pile, Rules, Source};
-use crate::integrations::agents::schema_of;
-use crate::json::tokens;
+use crate::input::pile::{Pile, Rules, Source, tokens_of};
+use crate::integrations::agents::{AGENTS, schema_of};
+use crate::memory::analysis::is_home;
 use crate::schema::outline::RecordSchema;
-use crate::tables::analyst::Input;
-use crate::{bank, input};
+use crate::schema::titled;
+use crate::tables::analyst::{Input, files_in, name_of};
+use crate::wording::{Caller, notices};
+use crate::{input, stored_records};
 
 #[derive(clap::Args)]
 pub(super) struct ReadingArgs {
@@ -53,26 +52,23 @@ impl Found {
 
 impl ReadingArgs {
     pub(super) fn open(&self, paths: &[PathBuf]) -> Result<Found> {
-        if let Some(home) = paths.iter().find(|path| path.is_dir() && tables_home::is_home(path)) {
+        if let Some(home) = paths.iter().find(|path| path.is_dir() && is_home(path, AGENTS)) {
             return self.open_home(home, paths.len());
         }
         if paths.iter().filter(|path| is_dash(path)).count() > 1 {
             return usage("standard input can be read only once");
         }
-        let name = self.name.clone().unwrap_or_else(|| name_of(&paths[0]));
+        let usual_name = || if is_dash(&paths[0]) { "stdin".into() } else { name_of(&paths[0]) };
+        let name = self.name.clone().unwrap_or_else(usual_name);
         let rules = Rules {
             pointer: self.path.as_deref().map(tokens_of),
             schema: self.schema.as_deref().map(|path| read_schema(path, &name)).transpose()?,
             is_strict: self.strict,
             skips_faults: self.keep_going,
+            ..Rules::default()
         };
-        if let (Some(schema), Some(pointer)) = (&rules.schema, &rules.pointer)
-            && schema.outline().has_list_at(pointer)
-        {
-            console::warn(
-                "the schema has a list where --path points, but is applied to each element of that \
-                 list; if it describes the whole text, leave out --path",
-            );
+        if let Some(doubt) = notices::of_rules(&rules, Caller::Command) {
+            console::warn(doubt);
         }
         let mut sources = Vec::new();
         let mut skipped = 0;
@@ -85,10 +81,16 @@ impl ReadingArgs {
                 let bank = BankInputs::all(path, self.keep_going)?;
                 skipped += bank.skipped;
                 for input in bank.inputs {
-                    sources.push(source_of_bank(path, input)?);
+                    input.check()?;
+                    let schema = schema_of(&input)?;
+                    sources.push(stored_records::of_bank(path, input, schema));
                 }
             } else {
-                for file in self.files_in(path)? {
+                let listing = files_in(path, self.schema.as_deref())?;
+                if let Some(passed_over) = notices::of_listing(path, &listing) {
+                    console::warn(passed_over);
+                }
+                for file in listing.json_files {
                     sources.push(Source::file(&file)?);
                 }
             }
@@ -104,65 +106,13 @@ impl ReadingArgs {
                 home.display()
             ));
         }
-        let (tables, skipped) = tables_home::read(home, self.keep_going)?;
-        let mut inputs = Vec::new();
-        for table in tables {
-            let schema = RecordSchema::new(&source::titled(table.schema.into(), table.name));
-            let schema = Some(schema.expect("the schemas of a home's tables are sound"));
-            let sources = vec![Source::unnamed(table.name.into(), table.rows)];
-            let pile = Pile { sources, rules: Rules { schema, ..Rules::default() } };
-            inputs.push(Input { name: table.name.into(), pile });
-        }
+        let (inputs, skipped) =
+            stored_records::of_home(home, self.keep_going, AGENTS, &Progress::of_indexing())?;
         Ok(Found { inputs, skipped })
     }
-
-    /// The JSON files in `folder`. It says how many others there are.
-    fn files_in(&self, folder: &Path) -> Result<Vec<PathBuf>> {
-        let schema = self.schema.as_deref().map(canonical);
-        let is_schema = |path: &Path| {
-            schema.as_ref().is_some_and(|schema| {
-                path.file_name() == schema.file_name() && canonical(path) == *schema
-            })
-        };
-        // A bank beside a file holds the same values again.
-        let is_bank = |path: &Path| path.is_dir() && Bank::was_stored_at(path);
-        let listing = Listing::of(folder, |path| is_schema(path) || is_bank(path))?;
-        if let Some(first) = listing.other_files.first() {
-            console::warn(format_args!(
-                "{}: passed over {} that did not look like JSON, such as {}; name a file to have it read",
-                folder.display(),
-                counted(listing.other_files.len() as u64, "file"),
-                first.display(),
-            ));
-        }
-        Ok(listing.json_files)
-    }
-}
-
-fn name_of(path: &Path) -> String {
-    match path.file_name() {
-        _ if is_dash(path) => "stdin".into(),
-        Some(_) => input::stem(path),
-        None => input::stem(&canonical(path)),
-    }
-}
-
-/// A pointer's first slash may be left out.
-fn tokens_of(pointer: &str) -> Vec<String> {
-    let slash = if pointer.is_empty() || pointer.starts_with('/') { "" } else { "/" };
-    tokens(&format!("{slash}{pointer}")).map(String::from).collect()
 }
 
 fn read_schema(path: &Path, title: &str) -> Result<RecordSchema> {
-    let text = source::titled(input::read_whole(path)?, title);
+    let text = titled(input::read_whole(path)?, title);
     RecordSchema::new(&text).map_err(|cause| Error::of_schema(path, &text, cause))
-}
-
-fn source_of_bank(root: &Path, input: bank::Input) -> Result<Source> {
-    input.check()?;
-    let schema = schema_of(&input)?;
-    Ok(Source::made(root.join(&input.name).display().to_string(), move |progress| {
-        let rebuilder = input.rebuild(&schema, 0..input.values()).map_err(io::Error::other)?;
-        Ok(Box::new(progress.wrap_read(JsonList::new(rebuilder))))
-    }))
 }

@@ -7,13 +7,13 @@ use serde_json::{Value, json};
 use super::advice::Advice;
 use super::console::{self, Progress};
 use super::error::{Error, Result};
-use super::plural::counted;
 use crate::bank::Bank;
 use crate::bank::verify::{Report, verify};
 use crate::integrations::agents::AGENTS;
 use crate::memory::env::Env;
 use crate::memory::repair::survey::{CheckedBank, Survey};
 use crate::memory::{self, Memory, home};
+use crate::wording::plural::counted;
 
 #[derive(clap::Args)]
 pub(super) struct VerifyArgs {

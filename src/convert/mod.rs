@@ -8,12 +8,12 @@
 
 pub(crate) mod batches;
 mod converter;
-#[cfg(feature = "cli")]
+#[cfg(feature = "arrow")]
 pub(crate) mod infer;
 pub(crate) mod pipeline;
 mod records;
 pub(crate) mod residue;
-#[cfg(feature = "cli")]
+#[cfg(feature = "arrow")]
 pub(crate) mod spill;
 mod tables;
 mod walk;
@@ -95,18 +95,17 @@ impl Worker {
     }
 
     /// Counts the values in `batch` up to the first that is refused, and converts none.
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "arrow")]
     pub(crate) fn validate(&mut self, plan: &Plan, batch: &Batch) -> Tally {
-        let tape = &mut self.tape;
         let mut tally = Tally::default();
-        let validated = batch.values().try_for_each(|(position, value)| {
-            let mut validate = || {
-                tape.parse(value).map_err(|fault| Error::from_fault(&fault))?;
-                stack::with(plan.schema.stack_for(tape)?, || plan.schema.validate(tape.root()))
-            };
-            validate().map(|()| tally.converted += 1).map_err(|error| error.of_value(position))
-        });
-        Tally { refusal: validated.err(), ..tally }
+        for (position, value) in batch.values() {
+            let validate = |tape: &Tape| plan.schema.validate(tape.root());
+            if let Err(error) = parse_then(&mut self.tape, plan, value, validate) {
+                return Tally { refusal: Some(error.of_value(position)), ..tally };
+            }
+            tally.converted += 1;
+        }
+        tally
     }
 
     /// Returns whether the value fits the schema.
@@ -119,8 +118,7 @@ impl Worker {
         sink: &mut (impl Sink + Send),
     ) -> Result<bool, Error> {
         let Self { tape, scratch } = self;
-        tape.parse(value).map_err(|fault| Error::from_fault(&fault))?;
-        stack::with(plan.schema.stack_for(tape)?, || {
+        parse_then(tape, plan, value, |tape| {
             let fits = match misfits {
                 Misfits::Refused => plan.schema.validate(tape.root()).map(|()| true)?,
                 Misfits::Loose => plan.schema.accepts(tape.root()),
@@ -131,4 +129,16 @@ impl Worker {
             Ok(fits)
         })
     }
+}
+
+/// Parses `value`, and runs `work` on it with the stack that validating and walking it may take.
+#[inline(always)]
+fn parse_then<T: Send>(
+    tape: &mut Tape,
+    plan: &Plan,
+    value: &[u8],
+    mut work: impl FnMut(&Tape) -> Result<T, Error> + Send,
+) -> Result<T, Error> {
+    tape.parse(value).map_err(|fault| Error::from_fault(&fault))?;
+    stack::with(plan.schema.stack_for(tape)?, || work(tape))
 }

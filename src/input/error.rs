@@ -41,7 +41,7 @@ impl Error {
     }
 }
 
-/// A line of a source.
+/// A line of a source. Texts that a program gives one by one have no label, and are a line each.
 #[derive(Clone, Debug)]
 pub(crate) struct Location {
     /// What messages call the source.
@@ -50,8 +50,18 @@ pub(crate) struct Location {
     pub(crate) line: u64,
 }
 
+impl Location {
+    /// The position of the text, counted from 0, if it is one that a program gave.
+    pub(crate) fn position(&self) -> Option<u64> {
+        self.label.is_empty().then(|| self.line - 1)
+    }
+}
+
 impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}", self.label, self.line)
+        match self.position() {
+            Some(position) => write!(f, "value {position}"),
+            None => write!(f, "{}:{}", self.label, self.line),
+        }
     }
 }

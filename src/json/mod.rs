@@ -7,7 +7,7 @@
 mod equal;
 mod fault;
 mod guess;
-#[cfg(feature = "cli")]
+#[cfg(feature = "arrow")]
 mod lenient;
 mod name;
 mod number;
@@ -21,7 +21,7 @@ pub(crate) mod write;
 
 pub(crate) use equal::{all_distinct, equal, fingerprint};
 pub(crate) use fault::{Fault, Problem};
-#[cfg(feature = "cli")]
+#[cfg(feature = "arrow")]
 pub(crate) use lenient::{Liberties, Liberty, is_non_finite};
 pub(crate) use name::{Name, NameMap};
 pub(crate) use number::Decimal;

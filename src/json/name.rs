@@ -82,14 +82,14 @@ impl Name {
     }
 }
 
-#[cfg(feature = "cli")]
+#[cfg(feature = "arrow")]
 impl serde::Serialize for Name {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_str(&self.text)
     }
 }
 
-#[cfg(feature = "cli")]
+#[cfg(feature = "arrow")]
 impl<'de> serde::Deserialize<'de> for Name {
     fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         String::deserialize(deserializer).map(|text| Self::new(&text))

@@ -311,7 +311,7 @@ impl Tape {
 }
 
 fn utf8(bytes: &[u8]) -> Parsed<&str> {
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "arrow")]
     if let Ok(text) = simdutf8::basic::from_utf8(bytes) {
         return Ok(text);
     }

@@ -302,7 +302,7 @@ impl<'a> Node<'a> {
     }
 
     /// The same, with U+FFFD for each lone surrogate.
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "arrow")]
     pub(crate) fn lossy_text_of(self, name: &str) -> Option<String> {
         Some(self.get(name).filter(|member| member.is(Type::String))?.text().lossy().into_owned())
     }

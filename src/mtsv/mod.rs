@@ -1,7 +1,7 @@
 //! MTSV (draft-demosra-mtsv-01): sheets of tab-separated records, each after a form feed and its
 //! name. There is no quoting: no field holds a tab, line feed, form feed or carriage return.
 
-#[cfg(feature = "cli")]
+#[cfg(feature = "arrow")]
 pub(crate) mod file;
 
 pub(crate) const TAB: u8 = b'\t';

@@ -11,12 +11,12 @@ mod document;
 mod draft;
 mod exact;
 mod explain;
-#[cfg(feature = "cli")]
+#[cfg(feature = "arrow")]
 pub(crate) mod infer;
 mod instance;
 mod keywords;
 mod lower;
-#[cfg(feature = "cli")]
+#[cfg(feature = "arrow")]
 pub(crate) mod outline;
 mod pattern;
 mod quick;
@@ -24,6 +24,7 @@ mod resources;
 pub(crate) mod saved;
 mod sub;
 mod survey;
+mod title;
 mod types;
 
 use std::sync::Arc;
@@ -35,6 +36,7 @@ pub(crate) use document::{Reading, Rules};
 use draft::Draft;
 pub(crate) use keywords::title_of;
 pub(crate) use sub::{Sub, SubId};
+pub(crate) use title::titled;
 pub(crate) use types::Types;
 
 /// The most levels of recursion that validating one value may take.

@@ -29,5 +29,5 @@ pub(crate) use job::{Exported, Job};
 pub(crate) use notice::{JsonReason, Notice, TextReason};
 pub(crate) use sheets::{BoxedValues, Feed, Group};
 pub(crate) use table::{Column, ColumnType, Table, TimeUnit};
-pub(crate) use write::{export, print_analysis, write_analysis};
+pub(crate) use write::{export, hold_analysis, print_analysis, write_analysis};
 pub(crate) use writer::{Cells, Options, TableWriter};

@@ -41,6 +41,8 @@ pub(crate) enum TextReason {
     NotAllTimes,
     /// Neither microseconds nor nanoseconds can hold all its times.
     NoUnitOfTime,
+    /// It has nanoseconds, and the format has none.
+    FineTimes,
 }
 
 #[derive(Clone, Copy)]

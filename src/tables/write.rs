@@ -38,6 +38,13 @@ pub(crate) fn write_analysis(
     write(&analysis.tables, Contents::Analysis(analysis), destination, options)
 }
 
+/// Gives the tables of an `analysis` to its format, which keeps them in memory and needs no path.
+pub(crate) fn hold_analysis(analysis: &Analysis<'_>) -> Result<Exported> {
+    let (name, contents) = (Path::new(analysis.format.title()), Contents::Analysis(analysis));
+    let (tables, options) = (&analysis.tables, Options { guard_formulas: false });
+    analysis.format.write(&Job { draft: name, destination: name, tables, options, contents })
+}
+
 /// Has `print` write the table called `wanted`, or else the first one, to standard output.
 pub(crate) fn print_analysis(
     analysis: &Analysis<'_>,

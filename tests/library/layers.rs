@@ -4,7 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// Each may use only those before it. The converter is before them all.
-const LAYERS: [&str; 6] = ["files", "input", "bank", "tables", "memory", "cli"];
+const LAYERS: [&str; 8] =
+    ["files", "input", "bank", "tables", "wording", "memory", "stored_records", "cli"];
 const AGENTS: [&str; 7] =
     ["claude", "anthropic", "codex", "gemini", "opencode", "copilot", "openai"];
 

@@ -1,5 +1,7 @@
-//! The converter, through its public functions.
+//! The library, through its public functions.
 
+#[cfg(feature = "arrow")]
+mod arrow;
 mod conformance;
 mod drafts;
 mod hard_input;

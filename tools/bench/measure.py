@@ -21,6 +21,8 @@ class Job:
     stdin: bytes = b""
     env: dict[str, str] = field(default_factory=dict)
     before: Callable[[], object] | None = None
+    # Whether it prints the seconds that count, as one does that first loads its libraries and input.
+    times_itself: bool = False
     times: list[float] = field(default_factory=list)
     peak_mib: float = 0
     output_bytes: int = 0
@@ -41,6 +43,7 @@ class Bench:
     runs: int
     cases: list[Path]
     earlier: str | None
+    wheel: Path | None
 
     @property
     def folder(self) -> Path:
@@ -81,7 +84,7 @@ class Bench:
         mib = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
         job.peak_mib = max(job.peak_mib, mib)
         job.output_bytes = (folder / "stdout").stat().st_size
-        return seconds
+        return float((folder / "stdout").read_text().split()[-1]) if job.times_itself else seconds
 
     def compare(self, title: str, jobs: Sequence[Job], runs: int | None = None) -> None:
         """Run all the jobs once to warm up, then in rounds, so that noise falls on each alike."""
@@ -90,6 +93,9 @@ class Bench:
         for _ in range(runs or self.runs):
             for job in jobs:
                 job.times.append(self.once(job))
+        self.report(title, jobs)
+
+    def report(self, title: str, jobs: Sequence[Job]) -> None:
         print(f"\n| {title} | Median, s | Range, s | MB/s | Peak MiB |\n|---|--:|--:|--:|--:|")
         for job in jobs:
             spread = f"{min(job.times):.3g}–{max(job.times):.3g}"

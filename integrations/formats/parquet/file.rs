@@ -15,8 +15,8 @@ use parquet::file::properties::{EnabledStatistics, WriterProperties};
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::types::ColumnPath;
 
-use super::columns::{Column, Columns, data_type};
 use crate::convert::batches::available_threads;
+use crate::integrations::arrow::columns::{Column, Columns, data_type};
 use crate::tables::{ColumnType, Table};
 use crate::threads;
 

@@ -5,8 +5,8 @@ use std::ops::Range;
 use parquet::errors::ParquetError;
 
 use super::EXTENSION;
-use super::columns::Columns;
 use super::file::File;
+use crate::integrations::arrow::columns::Columns;
 use crate::tables::{Error, Job, Notice, Result, Table, TableWriter};
 
 /// How many bytes may wait for all the tables together. Beyond it, the largest becomes a row group.

@@ -1,9 +1,8 @@
 //! A folder with one Parquet file for each table.
 //!
-//! `columns` turns JSON scalars into typed values, `folder` gathers those into row groups, and
+//! Arrow's `columns` turns JSON scalars into typed values, `folder` gathers those into row groups, and
 //! `file` encodes them.
 
-mod columns;
 mod file;
 mod folder;
 

@@ -1,36 +1,19 @@
 //! What to do about each error.
 //!
 //! The lower layers say where a fault is and what caused it. Only the command knows its own flags
-//! and subcommands, so the advice is worded here, in one file for each layer.
+//! and subcommands, so the advice is worded here, in one file for each layer. What the library has to
+//! say too is in [`crate::wording`].
 
 mod bank;
 mod copies;
 mod damage;
-mod files;
-mod input;
 mod meaning;
 mod memory;
-mod pile;
 mod tables;
 
-use std::fmt::Display;
-
 use super::error::Error;
+pub(super) use crate::wording::Advice;
 pub(super) use memory::for_model;
-
-/// An error for which there may be advice.
-pub(super) trait Advice: Display {
-    /// Says what the person can do, as a clause in lower case without a full stop.
-    fn advice(&self) -> Option<String>;
-
-    /// Gives the whole message: the place, the cause, and what to do.
-    fn with_advice(&self) -> String {
-        match self.advice() {
-            Some(advice) => format!("{self}; {advice}"),
-            None => self.to_string(),
-        }
-    }
-}
 
 impl Advice for Error {
     fn advice(&self) -> Option<String> {

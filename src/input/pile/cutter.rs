@@ -1,8 +1,8 @@
 //! Cuts the sources into pieces, and sends those off in batches.
 //!
 //! This file has the texts of a source, and the steps through a list and an object. `envelope`
-//! takes a large record apart, `pointed` follows a pointer to the records, and `damage` finds where
-//! to go on after a fault.
+//! takes a large record apart, `pointed` follows a pointer to the records, `damage` finds where to go
+//! on after a fault, and `listed` takes texts that are apart already.
 
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, SyncSender};
@@ -12,6 +12,7 @@ use indicatif::ProgressBar;
 use super::error::{Error, Result};
 use super::piece::{Cutting, Delivery, Piece, Pieces, Role};
 use super::report::{Extent, Skip};
+use super::source::Opened;
 use super::window::{End, LARGE_BYTES, Window};
 use super::{Rules, Source};
 use crate::convert::batches::{BATCH_BYTES, Flow};
@@ -91,7 +92,10 @@ impl<'a> Cutter<'a> {
     fn cut_source(&mut self, progress: &ProgressBar) -> Result {
         let source = &self.sources[self.source];
         let opened = source.open(progress);
-        let text = opened.map_err(|error| input::Error::of_reading(&source.label, error))?;
+        let text = match opened.map_err(|error| input::Error::of_reading(&source.label, error))? {
+            Opened::Stream(text) => text,
+            Opened::Texts(texts) => return self.cut_listed(texts),
+        };
         self.window.reset(text, &source.label);
         (self.depth, self.next_line_search, self.sound_until) = (0, 0, 0);
         while let Some(first) = self.window.next_byte()? {
@@ -143,7 +147,7 @@ impl<'a> Cutter<'a> {
     }
 
     /// Cuts the text that begins with the byte `first`.
-    fn cut_text(&mut self, first: u8) -> Result {
+    pub(super) fn cut_text(&mut self, first: u8) -> Result {
         if self.rules.skips_faults && self.skip_faulty_lines()? {
             return Ok(());
         }

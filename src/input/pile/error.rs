@@ -24,7 +24,7 @@ pub(crate) enum Error {
         can_be_skipped: bool,
     },
     /// A record does not fit the schema.
-    #[error("{location}: {}: {}", cause.pointer(), cause.cause())]
+    #[error("{location}: {}: {}", cause.pointer(), cause.reason())]
     Invalid { location: Location, cause: crate::Error },
     /// The `pointer` to the records leads to no list in a text, which has these `lists`.
     #[error("{location}: there is no list at {}", quoted(pointer))]
@@ -40,7 +40,8 @@ pub(crate) enum Error {
     RepeatedList { location: Location, name: String },
     #[error("{0}: it was changed while it was being read")]
     Changed(String),
-    /// Nobody takes the batches any more, since there was another error. It is never shown.
+    /// Nobody takes the batches any more, since there was another error or the caller has gone.
+    /// It is never shown.
     #[error("the reading was given up")]
     Abandoned,
 }

@@ -3,19 +3,24 @@
 //! `listing` finds the [`Source`]s. On a thread of its own, the `cutter` moves a `window` over each,
 //! and cuts it into [`Piece`]s without parsing them. Where a record is too large to hold, it goes in
 //! and hands out the elements of its lists one by one. Other threads then `parse` the pieces.
+//! A source may also be `texts` that a program gives one by one.
 
 mod cutter;
 mod damage;
 mod envelope;
 mod error;
+mod listed;
 mod listing;
 mod parse;
 mod piece;
 mod pointed;
 mod report;
 mod source;
+mod texts;
 mod window;
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
 
@@ -31,8 +36,10 @@ pub(crate) use listing::{Listing, has_json_extension, is_json_file};
 pub(crate) use parse::{Item, Parser, Stop};
 pub(crate) use piece::{Cutting, Role};
 use piece::{Delivery, Pieces};
-pub(crate) use report::{Extent, Report, Tally};
+pub(crate) use pointed::tokens_of;
+pub(crate) use report::{Extent, Report, Skip, Tally};
 pub(crate) use source::Source;
+pub(crate) use texts::{Feed, Texts};
 
 /// The cutter recurses once for each level of a large value.
 const CUTTER_STACK: usize = 16 << 20;
@@ -50,6 +57,8 @@ pub(crate) struct Rules {
     pub(crate) is_strict: bool,
     /// Whether what is faulty is left out, instead of ending the work.
     pub(crate) skips_faults: bool,
+    /// Once another thread has set this, a reading ends at its next batch.
+    pub(crate) is_cancelled: Arc<AtomicBool>,
 }
 
 /// Some sources that are one input. It gives the same records each time that it is read.
@@ -95,6 +104,9 @@ impl Pile {
                     *outcome = Some(work(parser, result));
                 },
                 |_, batch, (result, outcome)| {
+                    if self.rules.is_cancelled.load(Ordering::Relaxed) {
+                        return Err(Error::Abandoned.into());
+                    }
                     let of_batch = outcome.take().expect("each batch is worked on")?;
                     report.add(of_batch, &batch.notes.skipped);
                     take(result)
@@ -102,6 +114,26 @@ impl Pile {
             )
         })?;
         Ok(report)
+    }
+
+    /// How many records a reading gives before it ends or fails.
+    pub(crate) fn count_sound_records(&self) -> u64 {
+        let mut all = 0;
+        let count = |parser: Parser<'_>, (records, has_failed): &mut (u64, bool)| {
+            *records = 0;
+            let read = parser.each(|item| {
+                *records += u64::from(!matches!(item.role, Role::Element { .. }));
+                Ok(())
+            });
+            *has_failed = read.is_err();
+            Ok(Report::default())
+        };
+        let add = |&mut (records, has_failed): &mut (u64, bool)| {
+            all += records;
+            if has_failed { Err(Error::Abandoned) } else { Ok(()) }
+        };
+        let _ = self.read(Cutting::ANY, &ProgressBar::hidden(), || (0, false), count, add);
+        all
     }
 }
 

@@ -4,7 +4,7 @@ use super::cutter::Cutter;
 use super::error::{Error, Result};
 use super::report::Extent;
 use super::window::End;
-use crate::json::{Node, Type, push_token};
+use crate::json::{Node, Type, push_token, tokens};
 
 /// An error names no more lists than this.
 const MAX_NAMED_LISTS: usize = 12;
@@ -17,6 +17,12 @@ struct Search {
     has_found: bool,
     /// The pointers of the lists that were passed over.
     other_lists: Vec<String>,
+}
+
+/// The tokens of a pointer that a person has written, who may leave out its first slash.
+pub(crate) fn tokens_of(pointer: &str) -> Vec<String> {
+    let slash = if pointer.is_empty() || pointer.starts_with('/') { "" } else { "/" };
+    tokens(&format!("{slash}{pointer}")).map(String::from).collect()
 }
 
 pub(super) fn pointer_of(tokens: &[String]) -> String {

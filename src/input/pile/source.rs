@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use indicatif::ProgressBar;
 
 use super::error::Result;
+use super::texts::Texts;
 use crate::files::{Context, FileError};
 use crate::input::decode::{Bytes, decoded};
 use crate::input::origin::temporary_copy;
@@ -28,6 +29,13 @@ enum Contents {
     },
     Unnamed(File),
     Made(Maker),
+    Texts(Texts),
+}
+
+/// A source from its start, as UTF-8.
+pub(super) enum Opened<'a> {
+    Stream(Bytes),
+    Texts(&'a Texts),
 }
 
 impl Source {
@@ -65,18 +73,23 @@ impl Source {
         Self { label, contents: Contents::Made(Box::new(make)) }
     }
 
+    /// It has no label, and so its locations are the positions of the texts.
+    pub(crate) fn of_texts(texts: Texts) -> Self {
+        Self { label: String::new(), contents: Contents::Texts(texts) }
+    }
+
     /// How many bytes one reading counts as progress, if that is known.
     pub(crate) fn bytes(&self) -> Option<u64> {
         match &self.contents {
             Contents::File { bytes, .. } => Some(*bytes),
             Contents::Unnamed(file) => Some(file.metadata().ok()?.len()),
-            Contents::Made(_) => None,
+            Contents::Made(_) | Contents::Texts(_) => None,
         }
     }
 
-    /// Its text from the start, as UTF-8.
-    pub(super) fn open(&self, progress: &ProgressBar) -> io::Result<Bytes> {
-        match &self.contents {
+    pub(super) fn open(&self, progress: &ProgressBar) -> io::Result<Opened<'_>> {
+        let text = match &self.contents {
+            Contents::Texts(texts) => return Ok(Opened::Texts(texts)),
             Contents::File { path, bytes } => {
                 let file = File::open(path)?;
                 if file.metadata()?.len() < *bytes {
@@ -90,6 +103,7 @@ impl Source {
                 decoded(progress.wrap_read(file))
             }
             Contents::Made(make) => make(progress),
-        }
+        };
+        text.map(Opened::Stream)
     }
 }

@@ -7,23 +7,19 @@ use indicatif::ProgressBar;
 
 use super::choices::Choices;
 use super::form::Designer;
+use super::inputs::Input;
 use super::layout::{Layout, Role, by_precedence};
 use super::rows::{LoneSurrogates, Rows};
 use super::shape::Shape;
 use super::{catalog, declared, width};
 use crate::input::pile::{self, Cutting, Pile, Report};
 use crate::tables::filling::Filling;
-use crate::tables::{Cells, Error, Format, Notice, Options, Result, Table, TableWriter, names};
+use crate::tables::{Cells, ColumnType, Error, Format, Notice, Options, Result};
+use crate::tables::{Table, TableWriter, TextReason, TimeUnit, names};
 
 /// A batch has so few records that they make at most about this many cells in the widest table.
 /// Tiny records with thousands of rare fields would otherwise fill the memory with NULLs.
 const MAX_CELLS_OF_BATCH: usize = 256 << 10;
-
-/// Records that get a root table, called `name`.
-pub(crate) struct Input {
-    pub(crate) name: String,
-    pub(crate) pile: Pile,
-}
 
 /// The tables that have been designed for some inputs, in one format.
 pub(crate) struct Analysis<'a> {
@@ -31,7 +27,7 @@ pub(crate) struct Analysis<'a> {
     pub(in crate::tables) tables: Vec<Table>,
     parts: Vec<Part<'a>>,
     notices: Vec<Notice>,
-    format: &'a dyn Format,
+    pub(in crate::tables) format: &'a dyn Format,
     progress: &'a ProgressBar,
 }
 
@@ -51,10 +47,26 @@ impl<'a> Analysis<'a> {
         format: &'a dyn Format,
         progress: &'a ProgressBar,
     ) -> Result<Self> {
+        let shapes = inputs.iter().map(|input| shape_of(&input.pile, 0, progress));
+        Ok(Self::of_shapes(inputs, shapes.collect::<Result<_>>()?, choices, format, progress))
+    }
+
+    /// Designs the tables from one shape for each of the `inputs`, which may be that of more records
+    /// than the input has.
+    pub(crate) fn of_shapes(
+        inputs: &'a [Input],
+        shapes: Vec<Shape>,
+        choices: &Choices,
+        format: &'a dyn Format,
+        progress: &'a ProgressBar,
+    ) -> Self {
         let mut designer = Designer::new(choices);
         let mut parts: Vec<Part<'_>> = Vec::new();
-        for Input { name, pile } in inputs {
-            let mut records = designer.design(shape_of(pile, progress)?, name);
+        for (Input { name, pile }, seen) in inputs.iter().zip(shapes) {
+            let schema = pile.rules.schema.as_ref();
+            let mut shape = schema.map(|it| declared::shape_of(&it.outline())).unwrap_or_default();
+            shape.merge(seen);
+            let mut records = designer.design(shape, name);
             let role = Role::Records { has_file: pile.sources.len() > 1 };
             if let Some(limit) = format.max_columns() {
                 width::narrow(&mut records.form, role.keys().len(), format.title(), limit);
@@ -77,7 +89,23 @@ impl<'a> Analysis<'a> {
             }
         }
         tables.push(catalog::table(catalog_name, columns));
-        Ok(Self { tables, parts, notices, format, progress })
+        Self { tables, parts, notices, format, progress }
+    }
+
+    /// Keeps the strings of each column of times that microseconds cannot hold.
+    pub(crate) fn leave_nanoseconds_as_text(&mut self) {
+        let of_type = ColumnType::Time(TimeUnit::Nanosecond);
+        for table in &mut self.tables {
+            for column in table.columns.iter_mut().filter(|column| column.of_type == of_type) {
+                column.of_type = ColumnType::Text;
+                let (table, column) = (table.name.clone(), column.name.clone());
+                self.notices.push(Notice::ColumnAsText {
+                    table,
+                    column,
+                    reason: TextReason::FineTimes,
+                });
+            }
+        }
     }
 
     /// Reads all the inputs again, and hands over the rows of every table.
@@ -170,8 +198,8 @@ fn hand_over<W: TableWriter>(
     Ok(())
 }
 
-/// The shape of all the records, together with what their schema declares.
-fn shape_of(pile: &Pile, progress: &ProgressBar) -> Result<Shape> {
+/// The shape of all the records. `bytes_before` puts them in order among those of other piles.
+pub(crate) fn shape_of(pile: &Pile, bytes_before: u64, progress: &ProgressBar) -> Result<Shape> {
     // Each batch is added to a shape that no other thread is using, so there is one for each thread.
     let idle_shapes = Mutex::new(Vec::<Shape>::new());
     let idle = || idle_shapes.lock().unwrap_or_else(PoisonError::into_inner);
@@ -182,11 +210,10 @@ fn shape_of(pile: &Pile, progress: &ProgressBar) -> Result<Shape> {
         |parser, ()| {
             let mut shape = idle().pop().unwrap_or_default();
             let report = parser.each(|item| {
+                let order = bytes_before + item.order;
                 match item.role {
-                    pile::Role::Element { list, .. } => {
-                        shape.add_element(list, item.node, item.order)
-                    }
-                    _ => shape.add_record(item.node, item.order),
+                    pile::Role::Element { list, .. } => shape.add_element(list, item.node, order),
+                    _ => shape.add_record(item.node, order),
                 }
                 Ok(())
             });
@@ -195,8 +222,7 @@ fn shape_of(pile: &Pile, progress: &ProgressBar) -> Result<Shape> {
         },
         |()| Ok::<_, Error>(()),
     )?;
-    let declared = pile.rules.schema.as_ref().map(|schema| declared::shape_of(&schema.outline()));
-    let mut all = declared.unwrap_or_default();
+    let mut all = Shape::default();
     for shape in idle().drain(..) {
         all.merge(shape);
     }

@@ -3,6 +3,7 @@
 use std::fmt;
 
 /// Each path is dotted member names from the record. `*` stands for the entries of a map.
+#[derive(Clone, Debug)]
 pub(crate) struct Choices {
     pub(crate) keep_json: Vec<String>,
     pub(crate) maps: Vec<String>,

@@ -11,6 +11,7 @@ mod catalog;
 mod choices;
 mod declared;
 mod form;
+mod inputs;
 mod layout;
 mod maps;
 mod rows;
@@ -18,5 +19,7 @@ mod shape;
 mod slot;
 mod width;
 
-pub(crate) use analysis::{Analysis, Input};
+pub(crate) use analysis::{Analysis, shape_of};
 pub(crate) use choices::Choices;
+pub(crate) use inputs::{Input, files_in, name_of};
+pub(crate) use shape::Shape;

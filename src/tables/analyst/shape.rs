@@ -18,7 +18,7 @@ pub(super) const MAX_NAMES: usize = 20_000;
 const MAX_CONTAINER_NAMES: usize = 2000;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(super) struct Shape {
+pub(crate) struct Shape {
     /// How many values there are here, nulls among them.
     pub(super) count: u64,
     /// How many of them are scalars other than null, and of what kinds.
@@ -120,7 +120,7 @@ impl Shape {
         }
     }
 
-    pub(super) fn merge(&mut self, other: Self) {
+    pub(crate) fn merge(&mut self, other: Self) {
         self.count += other.count;
         self.scalar_count += other.scalar_count;
         self.scalars.merge(other.scalars);

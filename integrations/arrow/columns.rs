@@ -14,7 +14,7 @@ use crate::tables::{Cells, ColumnType, Options, Table, TimeUnit};
 
 const UTC: &str = "UTC";
 
-pub(super) fn data_type(of_type: ColumnType) -> DataType {
+pub(crate) fn data_type(of_type: ColumnType) -> DataType {
     let time = |unit| DataType::Timestamp(unit, Some(UTC.into()));
     match of_type {
         ColumnType::Integer => DataType::Int64,
@@ -28,16 +28,16 @@ pub(super) fn data_type(of_type: ColumnType) -> DataType {
 }
 
 /// Some rows of one table.
-pub(super) struct Columns {
-    pub(super) columns: Vec<Column>,
-    pub(super) rows: u32,
+pub(crate) struct Columns {
+    pub(crate) columns: Vec<Column>,
+    pub(crate) rows: u32,
     /// Whether a cell was not of its column's type.
-    pub(super) has_misfit: bool,
+    pub(crate) has_misfit: bool,
     next_column: usize,
 }
 
 /// The cells of one column that are not NULL.
-pub(super) struct Column {
+pub(crate) struct Column {
     of_type: ColumnType,
     /// The row of each.
     rows: Vec<u32>,
@@ -48,13 +48,13 @@ pub(super) struct Column {
 }
 
 impl Columns {
-    pub(super) fn of(table: &Table) -> Self {
+    pub(crate) fn of(table: &Table) -> Self {
         let columns = table.columns.iter().map(|column| Column::new(column.of_type)).collect();
         Self { columns, rows: 0, has_misfit: false, next_column: 0 }
     }
 
     /// Moves the rows of `later` to the end of these, and returns how many bytes they take.
-    pub(super) fn take_from(&mut self, later: &mut Self) -> usize {
+    pub(crate) fn take_from(&mut self, later: &mut Self) -> usize {
         let mut bytes = 0;
         for (own, later) in self.columns.iter_mut().zip(&mut later.columns) {
             bytes +=
@@ -168,7 +168,7 @@ impl Column {
     }
 
     /// Empties the column into an array of so many `rows`.
-    pub(super) fn take_array(&mut self, rows: usize) -> Result<ArrayRef, ArrowError> {
+    pub(crate) fn take_array(&mut self, rows: usize) -> Result<ArrayRef, ArrowError> {
         let array = self.array(rows);
         self.rows.clear();
         self.values.clear();
