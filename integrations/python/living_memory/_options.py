@@ -106,8 +106,8 @@ def _text_or_file(schema: object) -> tuple[bytes | None, str | None]:
             return json.dumps(dict(schema)).encode(), None
         except TypeError as error:
             raise TypeError(f"schema: {error}") from None
-    if isinstance(schema, str) and schema.lstrip().startswith("{"):
-        return schema.encode(errors="backslashreplace"), None
+    if isinstance(schema, str) and schema.lstrip("\ufeff \t\r\n").startswith("{"):
+        return schema.removeprefix("\ufeff").encode(errors="backslashreplace"), None
     if isinstance(schema, str | os.PathLike):
         return None, os.fsdecode(schema)
     raise wrong_type("schema", "a path, a dict or JSON text", schema)

@@ -19,6 +19,12 @@ def paths_or_records(source: Any) -> list[str] | Iterator[object]:
         return [os.fsdecode(source)]
     if isinstance(source, Mapping | bytes | bytearray):
         raise TypeError(f"source must be {WANTED}; put one {type(source).__name__} in a list")
+    # Going through a data frame gives the names of its columns, or the columns.
+    if hasattr(source, "columns"):
+        raise TypeError(
+            f"source must be {WANTED}, not a {type(source).__name__}; "
+            "pass its column of JSON texts, or its rows as dicts"
+        )
     try:
         items = iter(source)
     except TypeError:
@@ -39,13 +45,13 @@ def _path(index: int, item: object) -> str:
 
 def _is_path(item: object) -> bool:
     if isinstance(item, str):
-        return os.path.exists(item) and not _is_json(item)
+        return os.path.exists(item) and not (_opens_a_container(item) and _is_json(item))
     return isinstance(item, os.PathLike)
 
 
 def _are_missing_paths(source: object) -> bool:
     """Whether no item of a list could be a record, so that a missing file is the likelier fault."""
-    return isinstance(source, list | tuple) and all(map(_may_be_path, source))
+    return isinstance(source, list | tuple | set) and all(map(_may_be_path, source))
 
 
 def _may_be_path(item: object) -> bool:

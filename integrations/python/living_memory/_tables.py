@@ -1,10 +1,11 @@
 """Any JSON as Arrow tables."""
 
+import io
 import logging
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from ._errors import extra
+from ._errors import NonConformingInputError, extra
 from ._native import Reader
 from ._options import Places, Schema, StrPath, checked
 from ._source import paths_or_records
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger("living_memory.tables")
 
-Record: TypeAlias = Mapping[str, Any] | list[Any] | str | bytes
+Record: TypeAlias = Mapping[str, Any] | list[Any] | str | bytes | bytearray
 
 
 def tables(
@@ -78,9 +79,14 @@ def tables(
     pyarrow = extra("pyarrow", "living_memory.tables")
     reader = Reader(options)
     given = paths_or_records(source)
-    read, notices = (
-        reader.read_paths(given) if isinstance(given, list) else reader.read_records(given)
-    )
+    try:
+        read, notices = (
+            reader.read_paths(given) if isinstance(given, list) else reader.read_records(given)
+        )
+    except NonConformingInputError as refusal:
+        if isinstance(source, io.IOBase) and refusal.msg.startswith("not JSON"):
+            refusal.add_note("An open file is read as JSON Lines. If it is not, pass its path.")
+        raise
     for notice in notices:
         logger.warning("%s", notice)
     return {table.name: pyarrow.RecordBatchReader.from_stream(table).read_all() for table in read}

@@ -11,6 +11,7 @@ use pyo3::types::PyMemoryView;
 use crate::errors::{self, type_of};
 use crate::records::Pauses;
 use crate::task::Task;
+use crate::text;
 
 /// A compiled schema.
 #[pyclass(frozen, module = "living_memory._native")]
@@ -33,8 +34,13 @@ impl Converter {
     }
 
     /// The text of the MTSV file, and each pointer to what was not carried, as a JSON string.
-    fn convert(&self, values: &Bound<'_, PyAny>, start: u64) -> PyResult<(String, Vec<String>)> {
-        self.convert_then(values, start, Tables::to_string)
+    fn convert<'py>(
+        &self,
+        values: &Bound<'py, PyAny>,
+        start: u64,
+    ) -> PyResult<(Bound<'py, PyAny>, Vec<String>)> {
+        let (tables, not_carried) = self.convert_then(values, start, |tables| tables)?;
+        Ok((text::of(values.py(), tables)?, not_carried))
     }
 
     /// The same, with each sheet that has records by itself.
@@ -52,14 +58,15 @@ impl Converter {
         &self,
         values: &Bound<'_, PyAny>,
         start: u64,
-        render: fn(&Tables) -> T,
+        render: fn(Tables) -> T,
     ) -> PyResult<(T, Vec<String>)> {
         let (py, converter) = (values.py(), self.0.clone());
         let values = bytes_of_each(values)?;
         let task = Task::start(move |is_cancelled| {
             let wanted = values.iter().take_while(|_| !is_cancelled.load(Ordering::Relaxed));
             let converted = converter.convert(wanted, start).map(|tables| {
-                (render(&tables), tables.not_carried().iter().map(ToString::to_string).collect())
+                let not_carried = tables.not_carried().iter().map(ToString::to_string).collect();
+                (render(tables), not_carried)
             });
             // They are Python's objects, which are quicker to let go of with its lock.
             (converted, values)

@@ -56,5 +56,6 @@ pub fn non_conforming(
 
 /// The name of the type of `value`, for a message.
 pub fn type_of(value: &Bound<'_, PyAny>) -> String {
-    value.get_type().name().map_or_else(|_| "an unknown type".into(), |name| name.to_string())
+    let name = value.get_type().fully_qualified_name();
+    name.map_or_else(|_| "an unknown type".into(), |name| name.to_string())
 }

@@ -10,6 +10,7 @@ mod reader;
 mod records;
 mod table;
 mod task;
+mod text;
 
 /// The native part of living_memory. Nothing in it is public.
 #[pyo3::pymodule]

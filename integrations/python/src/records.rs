@@ -10,7 +10,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyBytes, PyDict, PyList, PyMapping, PyString};
 
 use crate::errors::{self, type_of};
-use crate::json::{self, Fault};
+use crate::json::{self, Fault, Out};
 
 /// Reading Python's objects needs the interpreter's lock, which is let go this often.
 const PAUSE_INTERVAL: Duration = Duration::from_millis(10);
@@ -42,14 +42,13 @@ pub fn feed_all(
     has_ended: impl Fn() -> bool,
 ) -> PyResult<()> {
     let feed_all = || {
-        let mut pauses = Pauses::new();
-        let mut buffer = Vec::new();
+        let mut buffer = Out::new();
         for (position, record) in (0..).zip(records.try_iter()?) {
             let has_handed_on = feed.push(text_of(&record?, position, &mut buffer)?);
             if has_handed_on && has_ended() {
                 break;
             }
-            pauses.take_if_due(records.py())?;
+            buffer.pauses.take_if_due(records.py())?;
         }
         Ok(())
     };
@@ -60,7 +59,7 @@ pub fn feed_all(
 fn text_of<'a>(
     record: &'a Bound<'_, PyAny>,
     position: u64,
-    buffer: &'a mut Vec<u8>,
+    buffer: &'a mut Out,
 ) -> PyResult<&'a [u8]> {
     buffer.clear();
     if let Ok(bytes) = record.cast::<PyBytes>() {
@@ -68,10 +67,10 @@ fn text_of<'a>(
     } else if let Ok(text) = record.cast::<PyString>() {
         match text.to_str() {
             Ok(text) => return Ok(text.as_bytes()),
-            Err(_) => buffer.extend(with_surrogates_escaped(text)?),
+            Err(_) => buffer.text.extend(with_surrogates_escaped(text)?),
         }
     } else if let Ok(bytes) = record.cast::<PyByteArray>() {
-        buffer.extend(bytes.to_vec());
+        buffer.text.extend(bytes.to_vec());
     } else if record.is_instance_of::<PyDict>()
         || record.is_instance_of::<PyList>()
         || record.cast::<PyMapping>().is_ok()
@@ -83,7 +82,7 @@ fn text_of<'a>(
             type_of(record),
         )));
     }
-    Ok(buffer)
+    Ok(&buffer.text)
 }
 
 /// Python writes a lone surrogate as `\udXXX`, just as JSON does.
@@ -101,7 +100,8 @@ fn refusal(py: Python<'_>, fault: Fault, position: u64) -> PyErr {
         Fault::NoJson { what, steps_out } => {
             let place = String::from_iter(steps_out.iter().rev().map(|step| format!("[{step}]")));
             PyTypeError::new_err(format!(
-                "source[{position}]{place}: JSON has no form for {what}; make it a str first"
+                "source[{position}]{place}: JSON has no form for {what}; \
+                 make it a str, or if it is one of numpy's, take its item()"
             ))
         }
     }

@@ -35,6 +35,11 @@ def test_conformance(case, caplog):
     ]
 
 
+def test_a_long_text_keeps_characters_of_every_width():
+    long = "".join(wide * 20_001 for wide in "aé日🙂")
+    assert f"\t{long}\n" in convert([json.dumps({"a": long}).encode()], SCHEMA)
+
+
 def test_no_handler_is_attached():
     names = ["living_memory", "living_memory._converter"]
     assert not any(logging.getLogger(name).handlers for name in names)

@@ -128,6 +128,8 @@ def test_the_first_bad_record_has_its_position(session, texts):
 
 
 def test_what_is_skipped_or_changed_is_said_once(session, tmp_path, caplog):
+    with pytest.raises(ValueError, match="setCheckpointDir"):
+        spark.tables(frame_of(session, ["{}"]), name="t", reliable=True)
     session.sparkContext.setCheckpointDir(str(tmp_path))
     fine = '"2026-01-01T00:00:00.000000001Z"'
     texts = ['{"d": "2026-01-02"}', None, "{", '{"n": NaN}', "{", f'{{"n": NaN, "at": {fine}}}']

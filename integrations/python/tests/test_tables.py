@@ -9,6 +9,7 @@ import random
 import types
 
 import duckdb
+import pandas
 import polars
 import pyarrow
 import pyarrow.parquet
@@ -36,6 +37,28 @@ def test_every_kind_of_source_gives_the_command_s_tables(orders, texts, tmp_path
         assert tables(source, name="orders") == wanted
     assert tables(tmp_path / "bank", name="orders")["orders_items"] == wanted["orders_items"]
     assert list(tables(file))[0] == "orders"
+
+
+def test_paths_are_paths_even_if_their_names_are_json(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for year in ["2024", "2025"]:
+        (tmp_path / year).write_text(json.dumps({"year": year}))
+    assert tables(["2024", "2025"], name="t")["t"]["year"].to_pylist() == ["2024", "2025"]
+
+
+def test_a_data_frame_is_refused_and_its_column_is_read():
+    for library in [pandas, polars]:
+        frame = library.DataFrame({"2024": ['{"a": 1}']})
+        with pytest.raises(TypeError, match="^source .* not a DataFrame"):
+            tables(frame)
+        assert tables(frame["2024"])["records"]["a"].to_pylist() == [1]
+
+
+def test_an_open_file_that_is_not_json_lines_is_explained(tmp_path):
+    (tmp_path / "one.json").write_text('{\n"a": 1\n}')
+    with (tmp_path / "one.json").open() as file, pytest.raises(NonConformingInputError) as raised:
+        tables(file)
+    assert "pass its path" in raised.value.__notes__[0]
 
 
 def test_a_memory_home_gives_its_own_tables(command, tmp_path, monkeypatch):
@@ -158,7 +181,7 @@ def test_a_wrong_source_is_named(source):
 
 
 def test_a_value_that_json_lacks_is_named_by_its_place():
-    with pytest.raises(TypeError, match=r"source\[1\]\['a'\]\[0\]: .* date"):
+    with pytest.raises(TypeError, match=r"source\[1\]\['a'\]\[0\]: .* datetime.date"):
         tables([{}, {"a": [datetime.date.today()]}])
 
 

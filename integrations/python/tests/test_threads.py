@@ -29,6 +29,7 @@ def test_the_interpreter_s_lock_is_free_while_it_works(tmp_path):
     [
         "tables(sys.argv[1])",
         "tables(itertools.repeat(''))",
+        "tables([[[[[''] * 1000] * 1000] * 1000] * 1000])",
         "convert(itertools.repeat(b'1'), b'{\"title\": \"t\"}')",
     ],
 )

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from .._errors import extra, wrong_type
+from .._options import switch
 from ._summary import Summary
 
 if TYPE_CHECKING:
@@ -15,6 +16,9 @@ if TYPE_CHECKING:
 SUMMARY_COLUMNS = "partition int, summary binary"
 # A batch of Spark's may have 10,000 texts of any size. They are worked on in portions of about this.
 PORTION_BYTES = 16 << 20
+ONE_TEXT_A_ROW = (
+    "Each row must be one JSON text. Read JSON Lines by lines, and other files with wholetext=True."
+)
 
 
 def texts_of(frame: "DataFrame", user: str) -> "DataFrame":
@@ -38,6 +42,11 @@ def texts_of(frame: "DataFrame", user: str) -> "DataFrame":
     return frame.toDF("text").select(functions.col("text").cast("binary").alias("text"))
 
 
+def check_reliable(frame: "DataFrame", reliable: object) -> None:
+    if switch("reliable", reliable) and not frame.sparkSession.sparkContext.getCheckpointDir():
+        raise ValueError("reliable needs a folder; call spark.sparkContext.setCheckpointDir first")
+
+
 def pinned(frame: "DataFrame", reliable: bool) -> "DataFrame":
     """Compute `frame` now, and never again: another run might give its rows other keys."""
     return frame.checkpoint() if reliable else frame.localCheckpoint()
@@ -50,6 +59,8 @@ def summary_of(frame: "DataFrame") -> Summary:
     (row,) = in_order.mapInArrow(_merge, "summary binary").collect() or [None]
     summary: Summary = pickle.loads(row.summary) if row else Summary()
     if summary.refusal:
+        if summary.refusal.msg.startswith("not JSON"):
+            summary.refusal.add_note(ONE_TEXT_A_ROW)
         raise summary.refusal
     return summary
 

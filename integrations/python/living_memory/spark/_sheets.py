@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING
 from .._converter import logger, schema_bytes, warn_not_carried
 from .._errors import NonConformingInputError
 from .._native import Converter
-from .._options import switch
 from . import _frames
 from ._summary import MAX_REPORTS, Summary
 
@@ -36,8 +35,8 @@ def convert(frame: "DataFrame", schema: bytes, *, reliable: bool = False) -> "di
     `NonConformingError` if the schema is refused.
     """
     schema = schema_bytes(schema)
-    switch("reliable", reliable)
     texts = _frames.texts_of(frame, "living_memory.spark.convert")
+    _frames.check_reliable(frame, reliable)
     # This refuses a faulty schema before any job runs.
     Converter(schema)
 

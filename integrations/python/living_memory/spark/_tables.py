@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from .._errors import NonConformingInputError, wrong_type
 from .._native import Reader, Shape, Table
-from .._options import Options, Places, Schema, checked, switch
+from .._options import Options, Places, Schema, checked
 from . import _frames
 from ._summary import Finding, Summary
 
@@ -26,13 +26,14 @@ logger = logging.getLogger("living_memory.tables")
 NUMBERS_OF_PARTITION = 1 << 40
 # Spark holds each row whole, so the rows of a portion's tables are shared among rows of about this size.
 ROW_BYTES = 1 << 20
+CHANGED = "the frame gave other rows when it was read again; pass frame.localCheckpoint()"
 SPARK_TYPES = {
     "int64": "bigint",
     "double": "double",
     "bool": "boolean",
     "string": "string",
     "date32[day]": "date",
-    "timestamp[us, tz=UTC]": "timestamp",
+    "timestamp[us, tz=UTC]": "timestamp_ltz",
 }
 
 
@@ -77,8 +78,8 @@ def tables(
         strict=strict,
         keep_going=keep_going,
     )
-    switch("reliable", reliable)
     texts = _frames.texts_of(frame, "living_memory.spark.tables")
+    _frames.check_reliable(frame, reliable)
     reader = Reader(options)
     # This refuses a faulty schema before any job runs. The executors cannot see the schema's file.
     reader.shape_of([], 0)
@@ -127,7 +128,10 @@ def _fill(
     reader, shape, summary = Reader(options), Shape(saved_shape), Summary()
     rows_before = _frames.this_partition() * NUMBERS_OF_PARTITION
     for texts in _frames.portions(batches):
-        read, _, found = reader.part_of(texts, shape, rows_before)
+        try:
+            read, _, found = reader.part_of(texts, shape, rows_before)
+        except ValueError as error:
+            raise RuntimeError(CHANGED) from error
         *parts, catalog = map(_to_arrow, read)
         summary.add(_summary_of_portion(len(texts), catalog, found))
         rows_before += max(part.num_rows for part in parts)
