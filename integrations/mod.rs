@@ -1,4 +1,4 @@
-//! What is particular to other programs: agents, Arrow, formats of tables, and the MCP protocol.
+//! What is particular to other programs: agents, Arrow, formats of tables, the MCP protocol and the web.
 //! The folder `python` is a crate of its own.
 
 #[cfg(feature = "cli")]
@@ -8,3 +8,5 @@ pub mod arrow;
 pub(crate) mod formats;
 #[cfg(feature = "cli")]
 pub(crate) mod mcp;
+#[cfg(feature = "cli")]
+pub(crate) mod web;

@@ -24,6 +24,7 @@ from bench import (
     search,
     spark,
     tables,
+    viewer,
 )
 from bench.measure import Bench
 
@@ -44,6 +45,7 @@ SUITES = {
     "import": search.importing,
     "search": search.by_words,
     "meaning": search.by_meaning,
+    "viewer": viewer.run,
 }
 
 

@@ -36,11 +36,14 @@ use super::table_input::TableInputArgs;
 use super::tables::TablesArgs;
 use super::usage::UsageArgs;
 use super::verify::VerifyArgs;
+use super::view::ViewArgs;
 
 const EXAMPLES: &str = "\
 Examples:
   living-memory --install=all
       Give one memory to the coding agents on this machine
+  living-memory view
+      Read what they did, in a browser
   living-memory search how did we fix that timeout
       Find it in this project's conversations
   living-memory backup --auto /mnt/disk/memory
@@ -135,6 +138,8 @@ pub(super) struct Plain {
 
 #[derive(Subcommand)]
 pub(super) enum Command {
+    /// See the conversations, files, facts and notebook in a browser
+    View(ViewArgs),
     /// Find the best passages of earlier conversations, and facts
     Search(SearchArgs),
     /// Print a conversation

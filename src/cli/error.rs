@@ -49,6 +49,11 @@ pub(super) enum Error {
     #[error(transparent)]
     Mcp(#[from] ServeError),
 
+    #[error("port {port}: cannot listen: {}", cause_of(cause))]
+    Port { port: u16, cause: io::Error },
+    #[error("{}: it exists, and is no .html file", .0.display())]
+    NotAPage(PathBuf),
+
     /// `why` already says how to write a time.
     #[error("{option}: {why}")]
     BadTime { option: &'static str, why: String },

@@ -28,6 +28,7 @@ mod folder;
 mod forget;
 mod format_choice;
 mod handoff;
+mod help;
 mod hook;
 mod how;
 mod ignore;
@@ -65,9 +66,11 @@ mod tables_input;
 mod uninstall;
 mod usage;
 mod verify;
+mod view;
 
 use std::process::ExitCode;
 
+use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser};
 
 use advice::Advice;
@@ -108,6 +111,11 @@ fn parse_and_run() -> u8 {
     let args = match Args::try_parse() {
         Ok(args) => args,
         Err(error) => {
+            let is_help =
+                [ErrorKind::DisplayHelp, ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand]
+                    .contains(&error.kind());
+            let grouped = is_help.then(|| help::grouped(Args::command()).try_get_matches().err());
+            let error = grouped.flatten().unwrap_or(error);
             // To clap, `--help` and `--version` are errors too, which go to standard output.
             let _ = error.print();
             return if error.use_stderr() { USAGE_ERROR } else { SUCCESS };
@@ -153,6 +161,7 @@ fn run_request(request: Request) -> Result {
 
 fn run_subcommand(command: Command) -> Result {
     match command {
+        Command::View(args) => view::run(&args),
         Command::Search(args) => search::run(&args),
         Command::Show(args) => show::run(args),
         Command::Sessions(args) => sessions::run(&args),

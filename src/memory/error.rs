@@ -51,6 +51,8 @@ pub(crate) enum Error {
     MisshapenSettings { path: PathBuf, place: String, expected: &'static str },
     #[error("{}: a setting cannot name a path that is not UTF-8", .0.display())]
     PathNotUtf8(PathBuf),
+    #[error("a forget is under way, or was stopped half way")]
+    HalfForgotten,
     /// The note of a `forget` that is under way cannot be read.
     #[error("{}: damaged", .0.display())]
     DamagedForgetting(PathBuf),

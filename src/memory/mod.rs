@@ -12,7 +12,7 @@ pub(crate) mod call;
 mod changes;
 mod checked;
 mod comparison;
-mod context;
+pub(crate) mod context;
 mod conversation;
 pub(crate) mod copies;
 pub(crate) mod details;

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use super::agent::Agents;
 use super::comparison::Comparison;
 use super::env::Env;
-use super::facts::{Fact, Ledger};
+use super::facts::{Fact, FactHistory, Ledger};
 use super::index::{Index, Warning, Watcher};
 use super::notebook::FoundNote;
 use super::project::Project;
@@ -20,7 +20,7 @@ use super::sessions::SessionId;
 use super::store::run::{StoreOptions, StoreReport};
 use super::time::{self, When};
 use super::turn::Role;
-use super::{Memory, Result, SessionBank, home};
+use super::{Error, Memory, Result, SessionBank, home};
 use crate::bank::{Bank, LockWait};
 use crate::files::{self, Durability};
 
@@ -86,12 +86,23 @@ impl Memory {
     /// The user's memory, ready for requests: its banks are of a known format, and nothing in it
     /// is left half forgotten.
     pub(crate) fn open(env: &Env, agents: Agents, wait: LockWait<'_>) -> Result<Self> {
+        let memory = Self::of_known_format(env, agents)?;
+        memory.finish_forgetting(wait)?;
+        Ok(memory)
+    }
+
+    /// The same for a reader that must not write. It is refused what is half forgotten.
+    pub(crate) fn open_to_read(env: &Env, agents: Agents) -> Result<Self> {
+        let memory = Self::of_known_format(env, agents)?;
+        if memory.is_forgetting() { Err(Error::HalfForgotten) } else { Ok(memory) }
+    }
+
+    fn of_known_format(env: &Env, agents: Agents) -> Result<Self> {
         let memory = Self::at_home(env, agents, &env.memory_home());
         home::refuse_newer(&memory.home_or_usual())?;
         for source in &memory.banks {
             Bank::open(&source.bank.root)?;
         }
-        memory.finish_forgetting(wait)?;
         Ok(memory)
     }
 
@@ -167,6 +178,22 @@ impl Memory {
         let now = time::now();
         facts.retain(|fact| fact.status(now).has_value());
         facts
+    }
+
+    /// Each fact of `owner` with all its revisions: those of a project and those that hold everywhere,
+    /// or with `None`, those of all projects.
+    pub(crate) fn fact_histories(
+        &self,
+        owner: &str,
+        project: Option<&Project>,
+        watcher: &dyn Watcher,
+    ) -> Result<Vec<FactHistory>> {
+        let left_out = |error| watcher.warn(Warning::FactsLeftOut(error));
+        let mut all = self.facts(owner, None)?.histories(self.least_paths(), left_out)?;
+        if let Some(project) = project {
+            all.retain(|it| it.holding.is_everywhere() || project.has(Some(&it.holding.project)));
+        }
+        Ok(all)
     }
 
     /// The facts of `owner` in a project. With `None`, those that hold everywhere.

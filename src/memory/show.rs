@@ -1,11 +1,13 @@
 //! Reading a conversation, whole or with its calls folded.
 
 use std::ops::Range;
+use std::path::Path;
 
 use super::call::{Call, CallStatus, within_project};
-use super::details::Compaction;
+use super::details::Details;
 use super::index::{Entry, Index, IndexedTurn, Watcher};
 use super::selection::Selection;
+use super::sessions::{self, SessionId};
 use super::text::one_line;
 use super::turn::Role;
 use super::{Memory, Result};
@@ -30,7 +32,7 @@ pub(crate) struct Shown {
     /// The numbers of the turns that were asked for, as far as it has them.
     pub(crate) wanted: Range<usize>,
     pub(crate) turns: Vec<IndexedTurn>,
-    compactions: Vec<Compaction>,
+    pub(crate) details: Details,
 }
 
 /// One thing to print.
@@ -54,8 +56,22 @@ impl Memory {
                 request.turns.start.max(request.last.map_or(0, |last| end.saturating_sub(last)));
             let turns =
                 index.turns(session.id, start..end.min(start.saturating_add(request.most)))?;
-            let compactions = index.details(session.id)?.compactions;
-            Ok(Shown { session, wanted: start..end, turns, compactions })
+            let details = index.details(session.id)?;
+            Ok(Shown { session, wanted: start..end, turns, details })
+        })
+    }
+
+    /// Fails if any file of the conversation `id` is damaged. The index hides damage that came after
+    /// it had read the conversation.
+    pub(crate) fn check_session(&self, id: &SessionId) -> Result {
+        self.session(id)?.map_or(Ok(()), |session| session.check())
+    }
+
+    /// The conversation to which the file at `path` belongs, if it is one's.
+    pub(crate) fn session_with_file(&self, path: &Path) -> Option<SessionId> {
+        self.banks.iter().find_map(|source| {
+            let input = path.strip_prefix(&source.bank.root).ok()?.parent()?.to_str()?;
+            input.contains('/').then(|| source.session_id(sessions::key_of_input(input)))
         })
     }
 }
@@ -74,6 +90,7 @@ impl Shown {
                 items.push(Item::Folded { turn, line: self.folded(turn) });
             }
             let after = self
+                .details
                 .compactions
                 .iter()
                 .filter(|compaction| compaction.next_turn == turn.number + 1);

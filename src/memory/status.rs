@@ -80,6 +80,15 @@ fn text(path: &Path) -> String {
 
 impl Status {
     pub(crate) fn now(env: &Env, agents: Agents) -> Self {
+        Self::find(env, agents, true)
+    }
+
+    /// The same without the trial of whether the banks can be written, which writes in the home.
+    pub(crate) fn without_writing(env: &Env, agents: Agents) -> Self {
+        Self::find(env, agents, false)
+    }
+
+    fn find(env: &Env, agents: Agents, tries_writing: bool) -> Self {
         let mut status = Self::default();
         let mut installed = Vec::new();
         for &agent in agents {
@@ -116,7 +125,7 @@ impl Status {
             } else if canonical(&line.home(env)) != canonical(Path::new(&status.home)) {
                 status.problems.push(Problem::other_home(*agent, &line.home(env), &status.home));
             }
-            status.look_at_storing(&memory, &source, line);
+            status.look_at_storing(&memory, &source, line, tries_writing);
         }
         status.ok = status.problems.is_empty();
         status
@@ -259,12 +268,19 @@ impl Status {
         self.problems.extend(health.problems);
     }
 
-    fn look_at_storing(&mut self, memory: &Memory, source: &SessionBank, line: &HookLine) {
+    fn look_at_storing(
+        &mut self,
+        memory: &Memory,
+        source: &SessionBank,
+        line: &HookLine,
+        tries_writing: bool,
+    ) {
         if let Some(failure) = problems::last_failure(memory, source.agent) {
             self.problems.push(Problem::storing_failed(&failure));
             self.last_failure.get_or_insert(failure.text);
         }
         if self.installed
+            && tries_writing
             && let Err(error) = failures::probe(&line.bank)
         {
             self.problems.push(Problem::cannot_store(&error.into()));

@@ -47,5 +47,6 @@ mod times;
 mod tiny_model;
 mod transcripts;
 mod unreadable;
+mod viewer;
 mod work;
 mod writer;

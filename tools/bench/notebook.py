@@ -19,7 +19,7 @@ PROJECT = "--project=study"
 Event = dict[str, str]
 
 
-def events(prose: talk.Prose) -> Iterator[Event]:
+def events(prose: talk.Prose, attempts: int) -> Iterator[Event]:
     """One project, as `note export` writes it. Members are in the order of the bank's columns."""
     seconds = itertools.count()
 
@@ -33,7 +33,7 @@ def events(prose: talk.Prose) -> Iterator[Event]:
     project = start["id"]
     yield start
     yield event("description", project_id=project, description=prose.text(12))
-    for number in range(ATTEMPTS):
+    for number in range(attempts):
         if number % ATTEMPTS_FOR_EACH_QUESTION == 0:
             label = f"Q{number // ATTEMPTS_FOR_EACH_QUESTION + 1}"
             question = event("question", project_id=project, label=label, question=prose.text(8))
@@ -57,6 +57,12 @@ def events(prose: talk.Prose) -> Iterator[Event]:
         )
 
 
+def write_file(file: Path, all_events: list[Event]) -> None:
+    heading = {"format": "living-memory notebook", "version": 1, "project": "study"}
+    heading |= {"project_id": all_events[0]["id"], "events": len(all_events)}
+    file.write_text("".join(json.dumps(line) + "\n" for line in [heading, *all_events]))
+
+
 def fill(bench: Bench, user: Path) -> str:
     """Give the memory its conversations and its notebook, and return one of the hypotheses."""
     prose = talk.Prose(4)
@@ -65,12 +71,10 @@ def fill(bench: Bench, user: Path) -> str:
         talk.write_transcript(user, user / "project", prose.session(), began, prose.turns(20))
     memory.run(bench.binary, user, "import")
 
-    all_events = list(events(prose))
-    heading = {"format": "living-memory notebook", "version": 1, "project": "study"}
-    heading |= {"project_id": all_events[0]["id"], "events": len(all_events)}
+    all_events = list(events(prose, ATTEMPTS))
     file = user / "project/.living-memory/study.jsonl"
     file.parent.mkdir(parents=True)
-    file.write_text("".join(json.dumps(line) + "\n" for line in [heading, *all_events]))
+    write_file(file, all_events)
     memory.run(bench.binary, user, "note", "import", f"--path={file}")
     subprocess.run(["git", "init", "--quiet", user / "project"], check=True)
     return next(event["hypothesis"] for event in all_events if event.get("label") == "A77")

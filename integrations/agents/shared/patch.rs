@@ -1,7 +1,7 @@
 //! The patches that OpenAI's models write for the tool `apply_patch`.
 
 /// How the lines begin that name a file.
-const HEADINGS: [&str; 4] =
+pub(super) const HEADINGS: [&str; 4] =
     ["*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:"];
 
 /// The files that `patch` changes, as it names them.

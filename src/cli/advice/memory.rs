@@ -29,6 +29,7 @@ impl Advice for Error {
                 "correct the file, and run this again"
             }
             Self::PathNotUtf8(_) => "use another folder",
+            Self::HalfForgotten => "`living-memory sessions`, or any store, finishes it",
             Self::DamagedForgetting(_) => "run `living-memory repair`, and forget again",
             Self::ProjectIsLink { target, .. } => {
                 return Some(format!(

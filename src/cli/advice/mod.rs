@@ -39,7 +39,8 @@ impl Advice for Error {
                 "name the folder that holds them, or say whose they are with --agent"
             }
             Self::NeedsFolder { .. } => "name one",
-            Self::OutputIsInput(_) => "name another",
+            Self::OutputIsInput(_) | Self::NotAPage(_) => "name another",
+            Self::Port { .. } => "choose another with --port, or any that is free with --port=0",
             Self::SeveralSchemas(_) => "name one with --input",
             Self::NoCopy(_) => "name a backup, another home, or the folder of `sync`",
             Self::RepairWaits { .. } => {

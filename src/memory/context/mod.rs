@@ -5,6 +5,7 @@
 mod failure;
 mod late_start;
 pub(super) mod occasion;
+pub(crate) mod preview;
 mod prompt;
 pub(super) mod sent;
 mod start;

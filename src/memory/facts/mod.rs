@@ -52,6 +52,14 @@ pub(crate) struct Revision {
     pub(crate) successor: Option<Fact>,
 }
 
+/// All that has been said of one key.
+pub(crate) struct FactHistory {
+    /// What holds now, which may be that it is retired.
+    pub(crate) holding: Fact,
+    /// The oldest comes first.
+    pub(crate) revisions: Vec<Fact>,
+}
+
 impl Ledger {
     /// `paths` are those of one project, and the first is the one to write under. With none, it is
     /// the ledger of the facts that hold everywhere.
@@ -137,6 +145,19 @@ impl Ledger {
         project_of: impl Fn(&str) -> String,
         left_out: impl Fn(Error),
     ) -> Result<Vec<Fact>> {
+        Ok(self
+            .histories(project_of, left_out)?
+            .into_iter()
+            .map(|history| history.holding)
+            .collect())
+    }
+
+    /// The same, each with all its revisions.
+    pub(super) fn histories(
+        &self,
+        project_of: impl Fn(&str) -> String,
+        left_out: impl Fn(Error),
+    ) -> Result<Vec<FactHistory>> {
         let mut by_project: BTreeMap<String, Vec<Vec<Fact>>> = BTreeMap::new();
         for scope in self.journal.scopes()? {
             let revisions = self.journal.read(&scope).map_err(|error| left_out(error.into()));
@@ -148,7 +169,12 @@ impl Ledger {
                 by_project.entry(project).or_default().push(revisions);
             }
         }
-        Ok(by_project.into_values().flat_map(|scopes| holding(scopes, None)).collect())
+        let histories =
+            by_project.into_values().flat_map(|scopes| history::by_key(scopes).into_values());
+        let judged = |history: History| {
+            Some(FactHistory { holding: history.holding(None)?, revisions: history.revisions })
+        };
+        Ok(histories.filter_map(judged).collect())
     }
 }
 

@@ -9,7 +9,7 @@ mod prompts;
 use std::path::Path;
 
 use super::call::CallStatus;
-use super::details::Todo;
+use super::details::{Details, Todo};
 use super::index::{Entry, Index, Indexed, IndexedTurn, Watcher};
 use super::install::hook_line::shell_word;
 use super::selection::Selection;
@@ -66,7 +66,6 @@ impl Memory {
         let text_of = |number: Option<usize>| Some(turns.get(number?)?.text.clone());
         let mut later_prompts = prompts::of(&turns);
         let goal = (!later_prompts.is_empty()).then(|| later_prompts.remove(0).text);
-        let folder = details.folder.as_deref().or(session.project.as_deref());
         Ok(Handoff {
             goal,
             later_prompts,
@@ -76,13 +75,15 @@ impl Memory {
                 details.last_prompt.filter(|_| details.last_prompt > details.last_answer),
             ),
             last_answer: text_of(details.last_answer),
-            resume: self.resume_line(&session, folder),
+            resume: self.resume_line(&session, &details),
             changed: details.changed,
             session,
         })
     }
 
-    fn resume_line(&self, session: &Entry, folder: Option<&str>) -> Option<String> {
+    /// The line for a shell that takes the conversation up again, if its agent has one.
+    pub(crate) fn resume_line(&self, session: &Entry, details: &Details) -> Option<String> {
+        let folder = details.folder.as_deref().or(session.project.as_deref());
         let words = self.banks_of(&session.agent).next()?.agent.resume_command(&session.key)?;
         let command = shlex::try_join(words.iter().map(String::as_str)).ok()?;
         Some(match folder {

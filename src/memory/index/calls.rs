@@ -23,7 +23,7 @@ pub(crate) enum CallKind {
     Failed = 1,
     /// Its command passed, and was not abandoned. The key is of the command.
     Passed = 2,
-    /// The key is of the file's path.
+    /// The key is that of [`key_of_file`]. The index `calls_by_file` names this kind and the next.
     Changed = 3,
     Read = 4,
 }
@@ -35,9 +35,32 @@ pub(crate) struct CallRow {
     pub(crate) time: i64,
 }
 
-/// The key of a command or a path.
+impl CallRow {
+    fn of(row: &rusqlite::Row<'_>) -> rusqlite::Result<Self> {
+        Ok(Self { place: Place(row.get(0)?), key: row.get::<_, i64>(1)? as u64, time: row.get(2)? })
+    }
+}
+
+/// A call that changed or read a file.
+pub(crate) struct FileRow {
+    pub(crate) row: CallRow,
+    pub(crate) kind: CallKind,
+    /// That of its conversation.
+    pub(crate) project: Option<String>,
+}
+
+/// The bits of a file's key that stand for its whole path. The rest stand for its name alone.
+const PATH_BITS: u64 = (1 << 40) - 1;
+
+/// The key of a command.
 pub(crate) fn key_of(text: &str) -> u64 {
     turn::hash(&[text])
+}
+
+/// The key of a path. Those of the files that have one name lie together.
+pub(crate) fn key_of_file(path: &str) -> u64 {
+    let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
+    (key_of(name) & !PATH_BITS) | (key_of(path) & PATH_BITS)
 }
 
 fn key_of_error(project: Option<&str>, signature: u64) -> u64 {
@@ -74,8 +97,8 @@ pub(super) fn add(
 
 fn keys_of(call: &Call, output: &str, project: Option<&str>) -> Vec<(CallKind, u64)> {
     let mut keys = Vec::new();
-    keys.extend(call.changed.iter().map(|path| (CallKind::Changed, key_of(path))));
-    keys.extend(call.read.iter().map(|path| (CallKind::Read, key_of(path))));
+    keys.extend(call.changed.iter().map(|path| (CallKind::Changed, key_of_file(path))));
+    keys.extend(call.read.iter().map(|path| (CallKind::Read, key_of_file(path))));
     if let Some(run) = Run::of(call, output) {
         let kind = if run.has_passed { CallKind::Passed } else { CallKind::Failed };
         keys.push((kind, key_of(&run.line.core)));
@@ -95,10 +118,7 @@ pub(super) fn remove(db: &Connection, start: Place) -> Indexed<()> {
 impl Index {
     fn call_rows(&self, select: &str, parameters: impl rusqlite::Params) -> Indexed<Vec<CallRow>> {
         let mut select = self.db.prepare_cached(select)?;
-        let rows = select.query_map(parameters, |row| {
-            let key = row.get::<_, i64>(1)? as u64;
-            Ok(CallRow { place: Place(row.get(0)?), key, time: row.get(2)? })
-        })?;
+        let rows = select.query_map(parameters, CallRow::of)?;
         Ok(rows.collect::<rusqlite::Result<_>>()?)
     }
 
@@ -110,6 +130,25 @@ impl Index {
              ORDER BY place",
             params![start, end, kind as u8],
         )
+    }
+
+    /// The calls on files, in no order. With a `name`, only those on files that may be called so.
+    pub(crate) fn calls_on_files(&self, name: Option<&str>) -> Indexed<Vec<FileRow>> {
+        let (first, last) = match name.map(key_of_file) {
+            Some(key) => ((key & !PATH_BITS) as i64, (key | PATH_BITS) as i64),
+            None => (i64::MIN, i64::MAX),
+        };
+        let mut select = self.db.prepare(
+            "SELECT place, calls.key, time, kind, project
+             FROM calls INDEXED BY calls_by_file CROSS JOIN sessions ON id = place / ?3
+             WHERE kind >= 3 AND calls.key BETWEEN ?1 AND ?2",
+        )?;
+        let rows = select.query_map([first, last, Place::new(1, 0).0], |row| {
+            let is_change = row.get::<_, u8>(3)? == CallKind::Changed as u8;
+            let kind = if is_change { CallKind::Changed } else { CallKind::Read };
+            Ok(FileRow { row: CallRow::of(row)?, kind, project: row.get(4)? })
+        })?;
+        Ok(rows.collect::<rusqlite::Result<_>>()?)
     }
 
     /// The latest `count` calls in `project` that printed a line with this signature. It reads

@@ -4,7 +4,7 @@
 //! row has those of a *block* of ids, for one project and agent, as records of a fixed size.
 
 use std::cell::OnceCell;
-use std::ops::Index;
+use std::ops::{Index, RangeInclusive};
 
 use rusqlite::{Connection, OptionalExtension, params};
 
@@ -31,7 +31,7 @@ pub(crate) struct Extent {
     pub(crate) length: u32,
     pub(crate) first: i64,
     pub(crate) last: i64,
-    pub(super) has_speech: bool,
+    pub(crate) has_speech: bool,
     pub(super) is_scripted: bool,
     /// Its place, by its key, among those that ended at the same moment. It is not stored.
     pub(super) tie: u32,
@@ -123,6 +123,32 @@ pub(super) fn set(
     let mut save = db.prepare_cached("INSERT OR REPLACE INTO extents VALUES (?1, ?2, ?3, ?4)")?;
     save.execute(params![project, agent, block, records])?;
     Ok(())
+}
+
+/// Some conversations of one agent under one path, in which something was said.
+pub(crate) struct Spans {
+    pub(crate) project: Option<String>,
+    pub(crate) agent: String,
+    /// The times of the first and the last turn of each. There is at least one.
+    pub(crate) times: Vec<RangeInclusive<i64>>,
+}
+
+impl super::Index {
+    /// All conversations. One project and agent may come several times.
+    pub(in crate::memory) fn spans(&self) -> Indexed<Vec<Spans>> {
+        let mut select =
+            self.db.prepare("SELECT nullif(project, ''), agent, records FROM extents")?;
+        let mut rows = select.query([])?;
+        let mut all = Vec::new();
+        while let Some(row) = rows.next()? {
+            let spoken = records_of(sealed::column(row, 2)?)?.filter(|extent| extent.has_speech);
+            let times = Vec::from_iter(spoken.map(|extent| extent.first..=extent.last));
+            if !times.is_empty() {
+                all.push(Spans { project: row.get(0)?, agent: row.get(1)?, times });
+            }
+        }
+        Ok(all)
+    }
 }
 
 /// The extents of some conversations, in the order of their ids.

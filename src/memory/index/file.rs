@@ -46,6 +46,7 @@ const TABLES: &str = "
         place INTEGER, kind INTEGER, key INTEGER, time INTEGER NOT NULL, PRIMARY KEY (place, kind, key))
         WITHOUT ROWID;
     CREATE INDEX calls_by_error ON calls (key, time) WHERE kind = 0;
+    CREATE INDEX calls_by_file ON calls (key, time) WHERE kind >= 3;
     CREATE VIRTUAL TABLE tokens USING fts5 (text, content = '', detail = none, columnsize = 0, tokenize = 'ascii');
     INSERT INTO tokens (tokens, rank) VALUES ('hashsize', 8000000);";
 

@@ -151,6 +151,14 @@ impl Index {
             .ok_or_else(|| rusqlite::Error::QueryReturnedNoRows.into())
     }
 
+    /// The same, for one that was found in `selection` by columns that no seal covers.
+    pub(crate) fn entry_within(&self, id: i64, selection: &Selection) -> Indexed<Entry> {
+        let entry = self.entry(id)?;
+        let is_within =
+            selection.has_project(entry.project.as_deref()) && selection.has_agent(&entry.agent);
+        if is_within { Ok(entry) } else { Err(entry_key(&id).damaged()) }
+    }
+
     /// The number of the conversation whose [`SessionId`] is written as `session`.
     pub(crate) fn id_of(&self, session: &str) -> Indexed<Option<i64>> {
         let (agent, key) = session.split_once(':').unwrap_or_default();
@@ -159,6 +167,14 @@ impl Index {
 
     /// The one conversation in `selection` that a person means by `typed`.
     pub(crate) fn named(&self, typed: &str, selection: &Selection) -> Indexed<Entry> {
+        // A whole id after that of its agent can mean no other, so the rest need not be read.
+        if let Some(id) = self.id_of(typed)?
+            && let entry = self.entry(id)?
+            && selection.has_project(entry.project.as_deref())
+            && selection.has_agent(&entry.agent)
+        {
+            return Ok(entry);
+        }
         let entries = self.selected(selection)?.into_iter();
         let by_id: HashMap<_, _> = entries.map(|entry| (entry.session_id(), entry)).collect();
         Ok(by_id[sessions::choose(typed, by_id.keys())?].clone())

@@ -8,7 +8,7 @@ use super::Index;
 use super::error::Indexed;
 use super::extents::{Extent, Extents};
 use super::posting::Place;
-use super::read::{Entry, entry_key, paths_of};
+use super::read::{Entry, paths_of};
 use crate::memory::project::Project;
 use crate::memory::selection::Selection;
 use crate::memory::sessions::SessionId;
@@ -120,18 +120,14 @@ impl Index {
         left_out: Option<i64>,
         count: usize,
     ) -> Indexed<(Vec<Entry>, usize)> {
-        let scope = self.scope(&Selection { project: Some(project.clone()), agent: None })?;
+        let selection = Selection { project: Some(project.clone()), agent: None };
+        let scope = self.scope(&selection)?;
         let mut listed = Vec::from_iter(scope.sessions.all());
         listed.retain(|extent| extent.has_speech && Some(extent.id) != left_out);
         listed.sort_by_key(|extent| (!extent.is_scripted, extent.recency()));
         let mut entries = Vec::new();
         for extent in listed.iter().rev().take(count) {
-            let entry = self.entry(extent.id)?;
-            // It was found by a column that no seal covers.
-            if !project.has(entry.project.as_deref()) {
-                return Err(entry_key(&entry.id).damaged());
-            }
-            entries.push(entry);
+            entries.push(self.entry_within(extent.id, &selection)?);
         }
         Ok((entries, listed.len().saturating_sub(count)))
     }

@@ -6,7 +6,9 @@
 //! implements. `tools` lists the requests, and `service` carries them out. `git` reads the state of
 //! the code, and `exchange` moves a project through a file. `recall` answers `search` and the start
 //! context, for the projects that `folders` finds, and `said` looks for the user's quoted words.
+//! `browse` answers the viewer.
 
+mod browse;
 mod cache;
 mod core;
 mod exchange;
@@ -26,9 +28,11 @@ pub(crate) use self::core::Refusal;
 pub(in crate::memory) use self::core::event::{Event, Kind};
 pub(in crate::memory) use self::core::lookup::Filter;
 pub(in crate::memory) use self::core::record::{Record, Standing};
+pub(crate) use browse::ProjectDigest;
 pub(crate) use recall::Digest;
 pub(in crate::memory) use recall::{FoundNote, Overview};
 pub(crate) use service::{Answer, Caller};
+pub(crate) use views::tree;
 
 /// The name under which its MCP server is registered.
 pub(crate) const SERVER: &str = "living-memory-notebook";

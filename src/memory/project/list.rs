@@ -28,11 +28,11 @@ impl Memory {
         for (path, count) in self.revisions_by_path()? {
             used.entry(path).or_default().fact_revisions = count;
         }
-        for entry in Index::query(self, watcher, |index| index.entries(None))? {
-            if let Some(path) = entry.project.filter(|_| entry.has_speech) {
+        for spans in Index::query(self, watcher, Index::spans)? {
+            if let Some(path) = spans.project {
                 let listed = used.entry(path).or_default();
-                listed.sessions += 1;
-                listed.last = listed.last.max(Some(entry.last));
+                listed.sessions += spans.times.len() as u64;
+                listed.last = listed.last.max(spans.times.iter().map(|times| *times.end()).max());
             }
         }
         Ok(used)

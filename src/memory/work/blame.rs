@@ -1,14 +1,16 @@
 //! `blame`: the conversations that changed a file, and why.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, hash_map};
 use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
 
 use super::paths::{Fit, TypedPath, shortened};
 use super::story::Story;
-use crate::memory::index::{CallKind, CallRow, Entry, Index, Indexed, Watcher, key_of};
+use crate::memory::index::{
+    CallKind, CallRow, Entry, FileRow, Index, Indexed, Scope, Watcher, key_of_file,
+};
 use crate::memory::selection::Selection;
 use crate::memory::{Memory, Result, project};
 
@@ -59,12 +61,16 @@ pub(crate) struct Blame {
 }
 
 /// A call on a file whose path is like the one that was typed.
-struct FileCall<'s> {
-    session: &'s Entry,
-    kind: CallKind,
-    row: CallRow,
+struct FileCall {
+    found: FileRow,
     path: String,
     fit: Fit,
+}
+
+impl FileCall {
+    fn session(&self) -> i64 {
+        self.found.row.place.session()
+    }
 }
 
 impl Memory {
@@ -77,8 +83,8 @@ impl Memory {
             if project.path() == own_path { &request.folder } else { Path::new(project.path()) };
         let typed = TypedPath::new(&request.path, base, &project, &self.env);
         Index::query(self, watcher, |index| {
-            let sessions = index.selected(&request.selection)?;
-            let mut calls = file_calls(index, &sessions, &typed)?;
+            let scope = index.scope(&request.selection)?;
+            let mut calls = best_calls(index, &scope, &typed)?;
             let Some(best) = calls.iter().map(|call| call.fit).max() else {
                 return Ok(Blame::default());
             };
@@ -86,10 +92,8 @@ impl Memory {
             if best == Fit::Similar {
                 let mut paths = BTreeSet::new();
                 for call in &calls {
-                    paths.insert(shortened(
-                        &call.path,
-                        selected.and(call.session.project.as_deref()),
-                    ));
+                    paths
+                        .insert(shortened(&call.path, selected.and(call.found.project.as_deref())));
                 }
                 let similar = paths.into_iter().take(MOST_SIMILAR).map(String::from).collect();
                 return Ok(Blame { similar, ..Blame::default() });
@@ -99,75 +103,90 @@ impl Memory {
     }
 }
 
-/// Conversation by conversation, first the changes and then the reads, each in order.
-fn file_calls<'s>(
+/// Calls that include all those that fit best.
+fn best_calls(index: &Index, scope: &Scope, typed: &TypedPath<'_>) -> Indexed<Vec<FileCall>> {
+    // Mostly a file is meant, and then the calls on files with other names need not be read.
+    if let Some(name) = typed.file_name() {
+        let calls = file_calls(index, scope, typed, Some(name))?;
+        let is_file = |fit| fit == Fit::Exact || (fit == Fit::End && name.contains('.'));
+        if calls.iter().any(|call| is_file(call.fit)) {
+            return Ok(calls);
+        }
+    }
+    file_calls(index, scope, typed, None)
+}
+
+/// Conversation by conversation, the latest first. Each has its changes and then its reads, in order.
+fn file_calls(
     index: &Index,
-    sessions: &'s [Entry],
+    scope: &Scope,
     typed: &TypedPath<'_>,
-) -> Indexed<Vec<FileCall<'s>>> {
+    name: Option<&str>,
+) -> Indexed<Vec<FileCall>> {
     let mut calls = Vec::new();
     // A path is read from its turn and judged once, however many calls have it.
     let mut judged = HashMap::default();
-    for session in sessions {
-        let project = session.project.as_deref();
-        for kind in [CallKind::Changed, CallKind::Read] {
-            for row in index.calls(session.id, kind)? {
-                let fitting = match judged.get(&(project, row.key)) {
-                    Some(fitting) => fitting,
-                    None => {
-                        let path = path_of(index, &row)?;
-                        let fitting =
-                            path.and_then(|path| Some((typed.fit(&path, project)?, path)));
-                        &*judged.entry((project, row.key)).or_insert(fitting)
-                    }
-                };
-                if let Some((fit, path)) = fitting {
-                    calls.push(FileCall { session, kind, row, path: path.clone(), fit: *fit });
-                }
+    for found in index.calls_on_files(name)? {
+        if !scope.has(found.row.place) {
+            continue;
+        }
+        let fitting = match judged.entry((found.project.clone(), found.row.key)) {
+            hash_map::Entry::Occupied(known) => known.into_mut(),
+            hash_map::Entry::Vacant(new) => {
+                let with_fit =
+                    |path: String| Some((typed.fit(&path, found.project.as_deref())?, path));
+                new.insert(path_of(index, &found.row)?.and_then(with_fit))
             }
+        };
+        if let Some((fit, path)) = fitting {
+            calls.push(FileCall { found, path: path.clone(), fit: *fit });
         }
     }
+    calls.sort_by_cached_key(|call| {
+        let FileRow { row, kind, .. } = &call.found;
+        (Reverse(scope.sessions[&call.session()].recency()), *kind as u8, row.place.turn())
+    });
     Ok(calls)
 }
 
 fn path_of(index: &Index, row: &CallRow) -> Indexed<Option<String>> {
     let call = index.turn(row.place)?.and_then(|turn| turn.call).unwrap_or_default();
-    Ok(call.changed.into_iter().chain(call.read).find(|path| key_of(path) == row.key))
+    Ok(call.changed.into_iter().chain(call.read).find(|path| key_of_file(path) == row.key))
 }
 
-fn blame_of(index: &Index, calls: &[FileCall<'_>], request: &BlameRequest) -> Indexed<Blame> {
+fn blame_of(index: &Index, calls: &[FileCall], request: &BlameRequest) -> Indexed<Blame> {
     let mut blame = Blame::default();
     let mut groups = Vec::new();
-    for of_session in calls.chunk_by(|one, next| one.session.id == next.session.id) {
-        let kind = of_session[0].kind;
+    for of_session in calls.chunk_by(|one, next| one.session() == next.session()) {
+        let kind = of_session[0].found.kind;
         if kind == CallKind::Changed || request.with_reads {
-            groups.push(&of_session[..of_session.partition_point(|call| call.kind == kind)]);
+            groups.push(&of_session[..of_session.partition_point(|call| call.found.kind == kind)]);
         } else {
             blame.readers += 1;
         }
     }
-    groups.sort_by_key(|group| Reverse(group.last().map(|call| call.row.time)));
+    groups.sort_by_key(|group| Reverse(group.last().map(|call| call.found.row.time)));
     blame.left_out = groups.len().saturating_sub(request.limit);
     for group in groups.into_iter().take(request.limit) {
-        blame.touches.extend(touch_of(index, group)?);
+        blame.touches.extend(touch_of(index, group, &request.selection)?);
     }
     Ok(blame)
 }
 
 /// `calls` are of one conversation and one kind.
-fn touch_of(index: &Index, calls: &[FileCall<'_>]) -> Indexed<Option<Touch>> {
+fn touch_of(index: &Index, calls: &[FileCall], selection: &Selection) -> Indexed<Option<Touch>> {
     let Some(last) = calls.last() else { return Ok(None) };
-    let Some(turn) = index.turn(last.row.place)? else { return Ok(None) };
+    let Some(turn) = index.turn(last.found.row.place)? else { return Ok(None) };
     let mut seen = BTreeSet::new();
     let paths = calls.iter().rev().map(|call| &call.path);
     Ok(Some(Touch {
-        session: last.session.clone(),
-        is_change: last.kind == CallKind::Changed,
+        session: index.entry_within(last.session(), selection)?,
+        is_change: last.found.kind == CallKind::Changed,
         files: paths.filter(|path| seen.insert(*path)).cloned().collect(),
         count: calls.len(),
         turn: turn.number,
         time: turn.time,
         is_abandoned: turn.is_abandoned,
-        story: Story::of(index, last.session.id, turn.number, turn.is_abandoned)?,
+        story: Story::of(index, last.session(), turn.number, turn.is_abandoned)?,
     }))
 }

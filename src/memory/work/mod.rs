@@ -6,6 +6,7 @@
 //! `occurrence` puts those together, for `fix` and for the hook's `precedent`.
 
 pub(crate) mod blame;
+pub(crate) mod changed;
 pub(super) mod command_line;
 mod error_lines;
 mod explanation;

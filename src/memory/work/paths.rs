@@ -48,6 +48,14 @@ impl<'e> TypedPath<'e> {
         }
     }
 
+    /// The name of the file that is meant, if the path seems to be a file's and no folder's.
+    pub(super) fn file_name(&self) -> Option<&str> {
+        let [literal, resolved] = &self.absolute;
+        let name = self.typed.file_name()?;
+        let is_plain = [literal, resolved].iter().all(|path| path.file_name() == Some(name));
+        (is_plain && !resolved.is_dir()).then(|| name.to_str())?
+    }
+
     /// `project` is that of the conversation which has `stored`.
     pub(super) fn fit(&self, stored: &str, project: Option<&str>) -> Option<Fit> {
         let path = Path::new(stored);

@@ -1,7 +1,8 @@
 //! What the notebook answers, each within its budget and with no input or output.
 //!
 //! `lines` words one record, and `budget` fits lines into a number of bytes. `trunk`, `path` and `lists`
-//! are text. `open` and `matches` are JSON, and `paging` cuts the former into pages.
+//! are text. `open` and `matches` are JSON, and `paging` cuts the former into pages. `tree` is for
+//! a drawing, and has no budget.
 
 pub(super) mod budget;
 pub(super) mod lines;
@@ -12,6 +13,7 @@ pub(super) mod open;
 mod paging;
 pub(super) mod path;
 mod tally;
+pub(crate) mod tree;
 pub(super) mod trunk;
 
 /// No answer has more bytes. Clients cut or put aside one that is much larger.

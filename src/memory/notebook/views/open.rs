@@ -63,7 +63,7 @@ impl Book<'_> {
         Vec::from_iter(events.into_iter().map(entry)).join(", ")
     }
 
-    fn whole(&self, record: &Record) -> Value {
+    pub(crate) fn whole(&self, record: &Record) -> Value {
         let event = &record.event;
         let mut whole = self.said_in(event);
         whole["label"] = self.label(event).into();

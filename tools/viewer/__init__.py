@@ -1,0 +1,1 @@
+"""Made-up memories for the viewer, and its tests in a browser."""
