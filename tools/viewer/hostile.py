@@ -33,8 +33,9 @@ def fill(home: Home) -> None:
     talk.says(MARKUP)
     home.run("import")
 
-    for value in [TAG, MARKUP]:
-        home.run("fact", "set", TAG, value, f"--source={TAG}", f"--project={project}")
+    for revision, value in enumerate([TAG, MARKUP]):
+        options = [f"--source={TAG}", f"--project={project}", f"--expect={revision}"]
+        home.run("fact", "set", TAG, value, *options)
     texts = dict.fromkeys(["hypothesis", "measure", "falsifier", "apparatus", "why_now"], MARKUP)
     home.note("start", "study", description=TAG)
     home.note("ask", "study", question=MARKUP, headline=TAG)

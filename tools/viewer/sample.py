@@ -103,7 +103,7 @@ def facts(home: Home) -> None:
         where.run("fact", "set", key, value, f"--source={source}", f"--project={SHOP}", *more)
 
     set_in(home, "pool.size", "10", "config/db.toml")
-    set_in(home, "pool.size", "20", "the load test", "--until=90d")
+    set_in(home, "pool.size", "20", "the load test", "--until=90d", "--expect=1")
     set_in(home, "deploy.day", "Tuesday", "the team's meeting")
     laptop = Home(home.binary, home.folder / "laptop")
     laptop.folder.mkdir()

@@ -29,8 +29,8 @@ pub fn fill(claude: &Claude, text: &str) {
         claude.out(&[arguments, &Vec::from_iter(options.iter().map(String::as_str))].concat());
     };
     std::fs::create_dir_all(claude.path(text)).unwrap();
-    for value in [text, &format!("{text} 2")] {
-        with(&["fact", "set", text, value], &["source", "project"]);
+    for (value, expect) in [(text, "--expect=0"), (&format!("{text} 2"), "--expect=1")] {
+        with(&["fact", "set", text, value, expect], &["source", "project"]);
     }
     let study = "--project=study";
     with(&["note", "start", study], &["description"]);
@@ -81,8 +81,8 @@ fn a_secret_is_masked_in_what_was_said_and_written() {
         [tool("t1", "Bash", json!({"command": secret}), &secret), tool("t2", "Edit", edit, "ok")];
     claude.transcribe("chat", "app", calls.as_flattened());
     claude.said("chat", &format!("heron {secret}"), &secret);
-    for value in [&secret, "2"] {
-        claude.out(&["fact", "set", "heron", value, &format!("--source={secret}")]);
+    for (value, expect) in [(&*secret, "--expect=0"), ("2", "--expect=1")] {
+        claude.out(&["fact", "set", "heron", value, expect, &format!("--source={secret}")]);
     }
     claude.out(&["note", "start", "--project=study", &format!("--description={secret}")]);
     claude.out(&["note", "ask", "--project=study", &format!("--question=heron {secret}")]);

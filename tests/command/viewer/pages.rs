@@ -111,14 +111,13 @@ fn a_subagent_is_set_apart_and_long_output_has_a_page_of_its_own() {
     let output = String::from_iter((0..3000).map(|number| format!("row {number}\n")));
     claude.transcribe("chat", "app", &[user("Count them")]);
     claude.transcribe("chat", "app", &tool("t1", "Bash", json!({"command": "count"}), &output));
-    let aside =
-        claude.transcript_lines("chat", "app", &[user("Look for herons"), assistant("None")]);
+    let aside = claude.transcript_lines("chat", "app", &[assistant("I saw no herons")]);
     let aside = aside.replace("\"isSidechain\":false", "\"isSidechain\":true");
     claude.write(".claude/projects/p/chat/subagents/agent-a.jsonl", aside).out(&["import"]);
 
     let viewer = Viewer::of(&claude);
     let page = viewer.page("/conversations/chat");
-    assert_has(page.split_once("class=\"subagent\"").unwrap().1, "Look for herons");
+    assert_has(page.split_once("class=\"subagent\"").unwrap().1, "I saw no herons");
     assert_lacks(&page, "row 2999");
     assert!(viewer.links(&page).contains(&"/conversations/claude-code:chat/2".into()));
     assert_has(&viewer.page("/conversations/claude-code:chat/2"), "row 2999");
@@ -204,7 +203,7 @@ fn every_subcommand_is_in_a_group_of_the_help() {
     let claude = Claude::new();
     let (help, manual) = (claude.out(&["--help"]), claude.out(&["completions", "fish"]));
     let offered =
-        manual.lines().filter(|line| line.contains("needs_command") && line.contains(" -d "));
+        manual.lines().filter(|line| line.contains("needs_command") && line.contains("\" -f -a "));
     let names =
         Vec::from_iter(offered.filter_map(|line| line.split_once(" -a \"")?.1.split('"').next()));
     assert!(names.contains(&"view"));
