@@ -41,7 +41,11 @@ impl Address {
     }
 
     pub(super) fn of_turn(id: &SessionId, turn: usize) -> Self {
-        Self::of_conversation(id).on_page(turn / TURNS_OF_PAGE).at(anchor_of_turn(turn))
+        Self::of_conversation(id).at_turn(turn)
+    }
+
+    pub(super) fn at_turn(self, turn: usize) -> Self {
+        self.on_page(turn / TURNS_OF_PAGE).at(anchor_of_turn(turn))
     }
 
     pub(super) fn of_file(path: &str, project: Option<&str>) -> Self {

@@ -34,13 +34,15 @@ def fill(home: Home) -> tuple[str, str]:
     prompts = [prose.text(20) for _ in range(CONVERSATIONS)]
     for number, prompt in enumerate(prompts):
         began = talk.START + timedelta(hours=number)
-        add_round(Transcript(home, f"/work/p{number % PROJECTS}", began), prose, prompt)
-    long = Transcript(home, "/work/p0", talk.START + timedelta(hours=CONVERSATIONS))
+        add_round(Transcript(home, f"/home/me/p{number % PROJECTS}", began), prose, prompt)
+    long = Transcript(home, "/home/me/p0", talk.START + timedelta(hours=CONVERSATIONS))
     while long.lines < LONG_TURNS:
         add_round(long, prose, prose.text(20))
     home.run("import")
     for number in range(FACTS):
-        home.run("fact", "set", f"key.{number}", prose.text(8), "--source=s", "--project=/work/p0")
+        home.run(
+            "fact", "set", f"key.{number}", prose.text(8), "--source=s", "--project=/home/me/p0"
+        )
     file = home.folder / "study.jsonl"
     notebook.write_file(file, list(notebook.events(prose, ATTEMPTS)))
     home.run("note", "import", f"--path={file}")
@@ -53,10 +55,10 @@ def fill(home: Home) -> tuple[str, str]:
 def pages(long: str, question: str) -> dict[str, str]:
     return {
         "Overview": "/",
-        "Overview of one project": "/?project=/work/p0",
+        "Overview of one project": "/?project=/home/me/p0",
         "Conversations": "/conversations",
         "Their last page": "/conversations?page=200",
-        "Narrowed": "/conversations?project=/work/p3&agent=claude-code&since=2026-06-01",
+        "Narrowed": "/conversations?project=/home/me/p3&agent=claude-code&since=2026-06-01",
         "The long conversation": f"/conversations/{long}",
         "Its last page": f"/conversations/{long}?page=50",
         "Search": f"/search?{urlencode({'q': question})}",

@@ -24,7 +24,7 @@ code
 
 
 def fill(home: Home) -> None:
-    project = f"/work/{TAG}"
+    project = f"/home/me/{TAG}"
     talk = Transcript(home, project, datetime(2026, 3, 1, tzinfo=UTC), TAG)
     talk.model = TAG
     talk.asks(MARKUP).fails(MARKUP, MARKUP).edits(TAG, MARKUP, f"{MARKUP}\n{TAG}")

@@ -8,7 +8,7 @@ from bench.clients import Client, Codex, Conversation, Copilot, Gemini, Round
 
 from .home import Home, Transcript
 
-SHOP, DOCS = "/work/teashop", "/work/handbook"
+SHOP, DOCS = "/home/me/teashop", "/home/me/handbook"
 TODAY = datetime(2026, 3, 27, 9, tzinfo=UTC)
 TIMEOUT_PROMPT = "Checkout times out under load, about one order in fifty. Find out why and fix it."
 LONG_PROMPT = "Rename every label in the catalogue"
@@ -148,7 +148,8 @@ def wide_investigation(home: Home) -> None:
     name, chance = "tuning", random.Random(2)
     home.note("start", name, description="The best settings for each shelf")
     for shelf in range(1, WIDE_QUESTIONS + 1):
-        home.note("ask", name, question=f"Which batch size suits shelf {shelf}?")
+        serving = {"parent": f"Q{shelf - 1}"} if shelf == WIDE_QUESTIONS else {}
+        home.note("ask", name, question=f"Which batch size suits shelf {shelf}?", **serving)
         for size in range(1, ATTEMPTS_FOR_EACH + 1):
             verdict = chance.choice(["CONFIRMED", "FALSIFIED", "FALSIFIED", "INCONCLUSIVE"])
             hypothesis = f"Batches of {2**size} are quicker on shelf {shelf}"

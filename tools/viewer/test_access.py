@@ -11,7 +11,7 @@ ADDRESSES = [
     "/conversations",
     "/search?q=checkout",
     "/files",
-    "/files?path=%2Fwork%2Fteashop%2Fsrc%2Fcheckout.rs&project=%2Fwork%2Fteashop",
+    "/files?path=%2Fhome%2Fme%2Fteashop%2Fsrc%2Fcheckout.rs&project=%2Fhome%2Fme%2Fteashop",
     "/facts",
     "/notebook",
     "/notebook/slow-search",

@@ -35,7 +35,7 @@ def test_the_list_is_narrowed_and_stays_so_after_a_reload(site):
         expect(rows.filter(has_not_text="2026-03-25")).to_have_count(0)
         expect(rows.filter(has_not_text="handbook")).to_have_count(0)
         page.reload()
-    page.get_by_label("Agent").select_option(label="Codex CLI")
+    page.get_by_label("Agent").select_option("codex")
     expect(rows).to_have_count(0)
 
 
@@ -130,6 +130,8 @@ def test_a_large_notebook_starts_with_one_branch_unfolded(site):
     expect(attempts).to_have_count(sample.ATTEMPTS_FOR_EACH)
     page.get_by_label("What is under Q1").click()
     expect(attempts).to_have_count(2 * sample.ATTEMPTS_FOR_EACH)
+    page.get_by_label("The attempts of Q7").click()
+    expect(attempts).to_have_count(3 * sample.ATTEMPTS_FOR_EACH)
     site.open("/notebook/tuning?node=A30")
     expect(page.locator("#tree [data-label=A30]")).to_be_in_viewport()
 
@@ -148,6 +150,9 @@ def test_a_typed_prompt_shows_what_the_hook_would_add(site):
     added = page.locator("section", has_text="Added to this prompt")
     page.get_by_label("Try a prompt").fill("Why did checkout keep its connection for the card?")
     expect(added).to_contain_text("not too small")
+    added.get_by_role("link").first.click()
+    expect(page.locator("h1")).to_contain_text(TIMEOUT)
+    page.go_back()
     page.get_by_label("Try a prompt").fill("Write a poem about herons")
     expect(added).to_contain_text("Nothing would be added")
 

@@ -45,13 +45,13 @@ pub(super) fn page(visit: &Visit<'_>, address: &Address) -> Result<Page> {
                     @if preview.at_prompt.is_empty() {
                         (nothing("nothing would be added, since the hook speaks only if an earlier conversation clearly bears on the prompt"))
                     } @else {
-                        (sheets(&preview.at_prompt))
+                        (sheets(visit, &preview.at_prompt))
                     }
                 }
             }
             section {
                 h2 { "At the start, in " (project_name(project.path())) }
-                (sheets(&preview.at_start))
+                (sheets(visit, &preview.at_start))
             }
         }
     };
@@ -59,7 +59,7 @@ pub(super) fn page(visit: &Visit<'_>, address: &Address) -> Result<Page> {
 }
 
 /// A context is a line of introduction, and then MTSV sheets.
-fn sheets(context: &str) -> Markup {
+fn sheets(visit: &Visit<'_>, context: &str) -> Markup {
     html! {
         @for sheet in context.split('\x0c').skip(1) {
             @let mut lines = sheet.lines();
@@ -70,9 +70,7 @@ fn sheets(context: &str) -> Markup {
                     thead { tr { @for column in header.split('\t') { th { (column) } } } }
                     tbody {
                         @for record in lines {
-                            tr { @for (column, field) in header.split('\t').zip(record.split('\t')) {
-                                td data-column=(column) { (field) }
-                            } }
+                            (row(visit, &Vec::from_iter(header.split('\t').zip(record.split('\t')))))
                         }
                     }
                 }
@@ -81,6 +79,25 @@ fn sheets(context: &str) -> Markup {
         details.history {
             summary { "The very text: " (counted(context.chars().count() as u64, "character")) }
             pre.card { (context.replace('\x0c', "␌")) }
+        }
+    }
+}
+
+/// `fields` has each field after the name of its column.
+fn row(visit: &Visit<'_>, fields: &[(&str, &str)]) -> Markup {
+    let turn = fields.iter().find(|(column, _)| *column == "turn").and_then(|it| it.1.parse().ok());
+    html! {
+        tr {
+            @for &(column, field) in fields {
+                td data-column=(column) {
+                    // A context names a conversation without its agent, which only the server can look up.
+                    @if column == "session" && !visit.is_file() {
+                        a href=(visit.link(&Address::of(&["conversations", field]).at_turn(turn.unwrap_or(0)))) { (field) }
+                    } @else {
+                        (field)
+                    }
+                }
+            }
         }
     }
 }

@@ -69,7 +69,7 @@ pub(super) fn page(visit: &Visit<'_>, project: &str, address: &Address) -> Resul
         return Ok(None);
     }
     let (selected, pane) = match address.get("node") {
-        None => (None, digest(&tree, &visit.memory.notebook_digest(name)?)),
+        None => (None, digest(visit, &tree, &visit.memory.notebook_digest(name)?)),
         // A label with a slash is another project's, and has its address there.
         Some(label) if label.contains('/') => return Ok(None),
         Some(label) => match unless_refused(visit.memory.notebook_records(name, &[label]))? {
@@ -98,8 +98,7 @@ fn framed(label: Option<&str>, pane: Markup) -> Markup {
 /// For a file, a template of the pane of each record in `project`.
 pub(in crate::integrations::web) fn panes_of(visit: &Visit<'_>, project: &str) -> Result<Markup> {
     let tree = visit.memory.notebook_tree(project)?;
-    let nodes = tree.branches.iter().flat_map(|it| [&it.question].into_iter().chain(&it.attempts));
-    let labels = Vec::from_iter(nodes.chain(&tree.shared).map(|node| &*node.label));
+    let labels = Vec::from_iter(tree.nodes().map(|node| &*node.label));
     let records = visit.memory.notebook_records(project, &labels)?;
     Ok(html! {
         @for (label, record) in labels.into_iter().zip(&records) {
@@ -111,7 +110,7 @@ pub(in crate::integrations::web) fn panes_of(visit: &Visit<'_>, project: &str) -
     })
 }
 
-fn digest(tree: &Tree, digest: &ProjectDigest) -> Markup {
+fn digest(visit: &Visit<'_>, tree: &Tree, digest: &ProjectDigest) -> Markup {
     html! {
         h2 { "Digest" }
         @if let Some(description) = &tree.overview.description { p.value { (visible(description)) } }
@@ -119,18 +118,24 @@ fn digest(tree: &Tree, digest: &ProjectDigest) -> Markup {
         @for (title, text) in [("Where the work is", &digest.trunk), ("What is ruled out, and what stands", &digest.path)] {
             h3 { (title) }
             // Its first line is the name and the description.
-            (sections(text.split_once('\n').map_or("", |(_, rest)| rest)))
+            (sections(visit, tree, text.split_once('\n').map_or("", |(_, rest)| rest)))
         }
     }
 }
 
 /// One of the notebook's views of text. A line in capitals is the title of a section there.
-fn sections(text: &str) -> Markup {
+fn sections(visit: &Visit<'_>, tree: &Tree, text: &str) -> Markup {
     let is_title =
         |line: &str| line.chars().all(|char| char.is_ascii_uppercase() || " ,".contains(char));
+    let linked = |line: &str| match line.split_once(' ') {
+        Some((label, rest)) if tree.nodes().any(|node| node.label == label) => {
+            html! { a href=(visit.link(&Address::of_record(&tree.overview.name, label))) { (label) } " " (rest) }
+        }
+        _ => html! { (line) },
+    };
     html! {
         @for line in text.lines().filter(|line| !line.trim().is_empty()) {
-            @if is_title(line) { h4 { (line) } } @else { p.line.indented[line.starts_with(' ')] { (line.trim_start()) } }
+            @if is_title(line) { h4 { (line) } } @else { p.line.indented[line.starts_with(' ')] { (linked(line.trim_start())) } }
         }
     }
 }

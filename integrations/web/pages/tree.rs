@@ -62,6 +62,10 @@ pub(super) fn tally(branches: &[Branch]) -> Markup {
     }
 }
 
+fn fold(is_open: bool, name: &str) -> Markup {
+    html! { button.fold type="button" aria-expanded=(is_open) aria-label=(name) {} }
+}
+
 impl Drawing<'_> {
     /// Each question at `depth` is followed in `branches` by those that serve it.
     fn branches(&self, branches: &[Branch], depth: usize) -> Markup {
@@ -76,7 +80,7 @@ impl Drawing<'_> {
     fn family(&self, family: &[Branch], depth: usize) -> Markup {
         let (own, below) = (&family[0], &family[1..]);
         let attempts = self.tree.overview.attempts;
-        let mut nodes = family.iter().flat_map(|it| [&it.question].into_iter().chain(&it.attempts));
+        let mut nodes = family.iter().flat_map(Branch::nodes);
         let has_selected = nodes.any(|node| Some(&*node.label) == self.selected);
         let is_open = attempts <= MOST_UNFOLDED || own.is_worked || has_selected;
         let has_children = !own.attempts.is_empty() || !below.is_empty();
@@ -90,16 +94,31 @@ impl Drawing<'_> {
         };
         html! {
             li.question {
-                @if has_children && is_held {
-                    button.fold type="button" aria-expanded=(is_open) aria-label=(format!("What is under {}", own.question.label)) {}
-                }
+                @if has_children && is_held { (fold(is_open, &format!("What is under {}", own.question.label))) }
                 (self.node(&own.question, "asks", notes, is_held))
                 @if has_children && is_held {
                     ul hidden[!is_open] {
-                        @for attempt in &own.attempts { li { (self.node(attempt, "attempt", html! {}, true)) } }
+                        (self.attempts(own, attempts > MOST_UNFOLDED && !below.is_empty() && !is_position))
                         (self.branches(below, depth + 1))
                     }
                 }
+            }
+        }
+    }
+
+    /// Those of a question that only leads to others are folded together, so as not to bury those.
+    fn attempts(&self, own: &Branch, are_folded: bool) -> Markup {
+        let items = html! { @for attempt in &own.attempts { li { (self.node(attempt, "attempt", html! {}, true)) } } };
+        if !are_folded || own.attempts.len() < 2 {
+            return items;
+        }
+        html! {
+            li.question {
+                (fold(false, &format!("The attempts of {}", own.question.label)))
+                div.node.group {
+                    (number(own.attempts.len())) " attempts" span.tally { (tally(std::slice::from_ref(own))) }
+                }
+                ul hidden { (items) }
             }
         }
     }

@@ -202,8 +202,9 @@ fn a_damaged_conversation_is_named_on_its_page_and_the_others_show() {
 fn every_subcommand_is_in_a_group_of_the_help() {
     let claude = Claude::new();
     let (help, manual) = (claude.out(&["--help"]), claude.out(&["completions", "fish"]));
-    let offered =
-        manual.lines().filter(|line| line.contains("needs_command") && line.contains("\" -f -a "));
+    let offered = manual
+        .lines()
+        .filter(|line| line.contains("needs_command") && line.contains("command\" -a "));
     let names =
         Vec::from_iter(offered.filter_map(|line| line.split_once(" -a \"")?.1.split('"').next()));
     assert!(names.contains(&"view"));

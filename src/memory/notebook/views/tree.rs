@@ -51,7 +51,17 @@ pub(crate) struct Node {
     pub(crate) prompted_by: Option<String>,
 }
 
+impl Tree {
+    pub(crate) fn nodes(&self) -> impl Iterator<Item = &Node> {
+        self.branches.iter().flat_map(Branch::nodes).chain(&self.shared)
+    }
+}
+
 impl Branch {
+    pub(crate) fn nodes(&self) -> impl Iterator<Item = &Node> {
+        [&self.question].into_iter().chain(&self.attempts)
+    }
+
     /// How many of the attempts are in each state.
     pub(crate) fn tally<'b>(
         branches: impl IntoIterator<Item = &'b Self>,
