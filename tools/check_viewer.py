@@ -58,7 +58,9 @@ def main() -> None:
         return take_picture(binary, args.picture)
     env = os.environ | {"VIEWER_BINARY": binary, "VIEWER_AXE": str(axe()), "TZ": "UTC"}
     tests = [sys.executable, "-B", "-m", "pytest", "-q", "-p", "no:cacheprovider", "-k", args.only]
-    sys.exit(subprocess.call([*tests, "--tb=short", "viewer"], cwd=harness.ROOT / "tools", env=env))
+    sys.exit(
+        subprocess.call([*tests, "--tb=short", "viewer/tests"], cwd=harness.ROOT / "tools", env=env)
+    )
 
 
 if __name__ == "__main__":

@@ -81,11 +81,14 @@ def run(bench: Bench) -> None:
     assert json.loads(home.run("search", "--all", "--json", question).splitlines()[0])
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
+    def search() -> int:
+        return len(home.run("search", "--all", question))
+
     def getter(address: str) -> Callable[[], int]:
         return lambda: len(direct.open(address).read())
 
     with home.served() as root:
-        trials = {"`search`": lambda: len(home.run("search", "--all", question))}
+        trials = {"`search`": search}
         trials |= {name: getter(root + address) for name, address in pages(long, question).items()}
         sizes = {name: trial() for name, trial in trials.items()}
         times: dict[str, list[float]] = {name: [] for name in trials}

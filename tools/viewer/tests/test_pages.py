@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from . import sample
+from viewer import sample
 
 only_served = pytest.mark.parametrize("medium", ["server"])
 TIMEOUT = "Checkout times out"

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import pytest
 from playwright.sync_api import Page, expect
 
-from . import hostile, sample
-from .browser import chromium
-from .home import Home
+from viewer import hostile, sample
+from viewer.browser import chromium
+from viewer.home import Home
 
 # This is no measure of speed. It lets a build without optimisation pass on a busy machine.
 PATIENCE_MS = 30_000

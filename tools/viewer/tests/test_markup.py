@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from .hostile import ELSEWHERE, TAG
+from viewer.hostile import ELSEWHERE, TAG
 
 LINKS = "[...document.querySelectorAll('a[href]')].map((it) => new URL(it.getAttribute('href'), location).href)"
 HANDLERS = "[...document.querySelectorAll('*')].flatMap((it) => it.getAttributeNames()).filter((it) => /^on/.test(it))"
