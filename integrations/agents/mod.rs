@@ -9,7 +9,7 @@ mod shared;
 
 use crate::bank::{self, Input, StoredSchema};
 use crate::memory::agent::Agents;
-pub(crate) use shared::edits::{Edit, edits_in};
+pub(crate) use shared::edits::{Edit, edits_in, replaces_all};
 
 pub(crate) const AGENTS: Agents = &[
     &claude_code::ClaudeCode,

@@ -6,7 +6,7 @@ use maud::{Markup, Render, html};
 use similar::{ChangeTag, TextDiff};
 
 use super::parts::visible;
-use crate::integrations::agents::Edit;
+use crate::integrations::agents::{Edit, edits_in};
 
 /// After this, two texts that have little in common get a diff that is right but not the shortest.
 const PATIENCE: Duration = Duration::from_millis(20);
@@ -34,15 +34,20 @@ enum Kind {
 }
 
 impl Diff {
-    pub(super) fn of(edits: &[Edit<'_>]) -> Self {
+    /// That of a call of `tool` with this `text`, if it is an edit.
+    pub(super) fn of(tool: &str, text: &str) -> Option<Self> {
         let mut diff = Self::default();
-        for edit in edits {
-            match *edit {
+        for edit in edits_in(tool, text)? {
+            match edit {
                 Edit::Replacement { old, new } => diff.add_replacement(old, new),
                 Edit::Patch(patch) => patch.lines().for_each(|line| diff.add_line_of_patch(line)),
             }
         }
-        diff
+        Some(diff)
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.lines.is_empty()
     }
 
     fn add_replacement(&mut self, old: &str, new: &str) {

@@ -120,8 +120,10 @@ fn other_addresses(visit: &Visit<'_>) -> Result<Vec<Address>> {
     let sections = ["", "search", "files", "facts", "notebook", "context"];
     let mut addresses = Vec::from(sections.map(|section| Address::of(&[section])));
     for project in visit.projects() {
-        addresses
-            .extend(["", "context"].map(|it| Address::of(&[it]).with("project", &project.path)));
+        addresses.extend(
+            ["", "files", "facts", "notebook", "context"]
+                .map(|it| Address::of(&[it]).with("project", &project.path)),
+        );
     }
     for file in pages::changed_files(visit, &Address::default())? {
         addresses.push(Address::of_file(&file.path, file.project.as_deref()));

@@ -14,8 +14,41 @@ pub(super) fn render(text: &str) -> Markup {
     let mut filter = Filter::default();
     let parser = Parser::new_ext(&text, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH);
     let mut out = String::new();
-    pulldown_cmark::html::push_html(&mut out, parser.filter_map(|event| filter.harmless(event)));
+    let mut text_end = 0;
+    let events = parser.into_offset_iter().map(|(event, span)| {
+        let follows_text = text_end == span.start;
+        if matches!(event, Event::Text(_)) {
+            text_end = span.end;
+        }
+        literal_in_code(event, &text[..span.start], &text[span], follows_text)
+    });
+    pulldown_cmark::html::push_html(&mut out, events.filter_map(|event| filter.harmless(event)));
     PreEscaped(out)
+}
+
+/// Whether rendering `text` may drop some of its characters.
+pub(super) fn may_change(text: &str) -> bool {
+    text.contains(['*', '#', '[', '|', '~']) || text.contains("\n ") || text.contains("\n\t")
+}
+
+/// Keeps the marks that in talk of programs are mostly code: those of `__init__`, `a*b + c*d` and `\*.o`.
+/// The `event` was made of its `own` source, which stands after `before`.
+fn literal_in_code<'t>(event: Event<'t>, before: &str, own: &str, follows_text: bool) -> Event<'t> {
+    let is_in_word = || before.ends_with(|char: char| char.is_ascii_alphanumeric());
+    // A backslash that escapes is a part of no text. In a table, a bar needs one.
+    let is_escaped = || before.ends_with('\\') && !follows_text && !own.starts_with('|');
+    match event {
+        Event::Start(Tag::Emphasis) | Event::End(TagEnd::Emphasis)
+            if own.starts_with('*') && is_in_word() =>
+        {
+            Event::Text("*".into())
+        }
+        Event::Start(Tag::Strong) | Event::End(TagEnd::Strong) if own.starts_with('_') => {
+            Event::Text("__".into())
+        }
+        Event::Text(rest) if is_escaped() => Event::Text(format!("\\{rest}").into()),
+        other => other,
+    }
 }
 
 #[derive(Default)]

@@ -26,7 +26,7 @@ pub(super) struct ViewArgs {
     /// Only print the address, and start no browser
     #[arg(long)]
     no_open: bool,
-    /// Write one file that needs no server, of the current folder's project
+    /// Write one file that needs no server, of the current folder's project; - for standard output
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
     /// Only this project
@@ -50,6 +50,7 @@ pub(super) fn run(args: &ViewArgs) -> Result {
         word_warning: |warning| warning.with_advice(),
     };
     match &args.out {
+        Some(path) if path == Path::new("-") => print_file(&viewer, &memory),
         Some(path) => write_file(&viewer, &memory, path),
         None => serve(viewer, &memory, args),
     }
@@ -82,6 +83,14 @@ fn serve(viewer: Viewer, memory: &Memory, args: &ViewArgs) -> Result {
     server.run().map_err(|cause| Error::Port { port, cause })
 }
 
+fn print_file(viewer: &Viewer, memory: &Memory) -> Result {
+    catch_index_up(memory)?;
+    let (text, contents) = web::render_file(viewer)?;
+    contents.notices.iter().for_each(console::warn);
+    report(viewer, &contents, text.len()).lines().for_each(console::warn);
+    console::write_output(text)
+}
+
 fn write_file(viewer: &Viewer, memory: &Memory, path: &Path) -> Result {
     let is_page = |extension: &str| ["html", "htm"].contains(&&*extension.to_ascii_lowercase());
     let may_be_replaced =
@@ -101,7 +110,7 @@ fn write_file(viewer: &Viewer, memory: &Memory, path: &Path) -> Result {
     contents.notices.iter().for_each(console::warn);
     let report = report(viewer, &contents, text.len());
     console::write_output(format!(
-        "{}: {report}",
+        "{}: {report}Only you can read it.\n",
         console::escape_controls(&path.display().to_string())
     ))
 }
@@ -129,5 +138,5 @@ fn report(viewer: &Viewer, contents: &Contents, bytes: usize) -> String {
     if contents.conversations == 0 && viewer.project.is_some() {
         text += "For other projects, give --project or --all.\n";
     }
-    text + "Only you can read it. Known kinds of secret are masked, but look through it before you share it.\n"
+    text + "Known kinds of secret are masked, but look through it before you share it.\n"
 }

@@ -21,9 +21,15 @@ struct Arguments {
     later: &'static [&'static str],
 }
 
-const ARGUMENTS: [Arguments; 6] = [
+const ARGUMENTS: [Arguments; 7] = [
     Arguments {
-        tools: &["Edit", "MultiEdit", "replace"],
+        tools: &["Edit", "replace"],
+        new: "new_string",
+        old: Some("old_string"),
+        later: &["replace_all"],
+    },
+    Arguments {
+        tools: &["MultiEdit"],
         new: "new_string",
         old: Some("old_string"),
         later: &["file_path", "replace_all"],
@@ -66,6 +72,11 @@ pub(crate) fn edits_in<'t>(tool: &str, text: &'t str) -> Option<Vec<Edit<'t>>> {
     fitting.find_map(|arguments| arguments.edits_in(text))
 }
 
+/// Whether the edit that `text` describes was made wherever its old text was found.
+pub(crate) fn replaces_all(text: &str) -> bool {
+    ["\nreplace_all: true", "\nreplaceAll: true"].iter().any(|last| text.ends_with(last))
+}
+
 impl Arguments {
     fn edits_in<'t>(&self, text: &'t str) -> Option<Vec<Edit<'t>>> {
         let (_, values) = text.split_once(&marker(self.new))?;
@@ -73,10 +84,14 @@ impl Arguments {
             return Some(vec![Edit::Replacement { old: "", new: self.value(values) }]);
         };
         let replacement = |pair: &'t str| {
-            let (new, old_value) = pair.split_once(&marker(old))?;
-            let new = new.strip_prefix(' ')?;
-            let is_sure = !old_value.contains(&marker(old));
-            is_sure.then(|| Edit::Replacement { old: self.value(old_value), new })
+            let (new, rest) = pair.split_once(&marker(old))?;
+            let has_doubtful_line = rest.contains(&marker(old))
+                || self.later.iter().any(|name| new.contains(&marker(name)));
+            let (old, new) = (self.value(rest), new.strip_prefix(' ')?);
+            // The last value of a text has lost the white space at its end, so the other must too.
+            let is_last = rest.len() <= old.len() + 1 && text.ends_with(pair);
+            let new = if is_last { new.trim_end() } else { new };
+            (!has_doubtful_line).then_some(Edit::Replacement { old, new })
         };
         values.split(&marker(self.new)).map(replacement).collect()
     }

@@ -7,7 +7,7 @@ const all = (selector, within = document) => [...within.querySelectorAll(selecto
 // Opens whatever the element with this id is folded in, marks it, and scrolls to it.
 function reveal(id) {
   for (const earlier of all(".target")) earlier.classList.remove("target");
-  const element = id && id !== "main" && document.getElementById(id);
+  const element = id && document.getElementById(id);
   if (!element) return;
   for (let around = element; around; around = around.parentElement) {
     if (around.tagName === "DETAILS") around.open = true;
@@ -96,8 +96,13 @@ function showSelection() {
 
 addEventListener("resize", drawArrows);
 
-addEventListener("click", ({ target }) => {
-  if (target.matches(".fold")) {
+addEventListener("click", (event) => {
+  const { target } = event;
+  if (target.matches(".skip")) {
+    // The fragment is a part of the page's address, and must stay.
+    event.preventDefault();
+    one("main").focus();
+  } else if (target.matches(".fold")) {
     setFolded(target, target.getAttribute("aria-expanded") === "true");
     drawArrows();
   } else if (target.matches("[data-copy]")) {

@@ -35,7 +35,6 @@ function show(template) {
 }
 
 function route() {
-  if (location.hash === "#main" && shownTemplate) return;
   const [path, parameters] = (location.hash.slice(1) || "/").split("?");
   const query = new URLSearchParams(parameters);
   const template = templateOf(path, query);
@@ -56,6 +55,7 @@ function route() {
   if (path === "/search") search(query.get("q") ?? "");
   showSelection();
   reveal(query.get("at"));
+  if (history.state) scrollTo(0, history.state.scrolled);
 }
 
 function narrowConversations(query) {
@@ -85,7 +85,8 @@ let passages;
 function search(typed) {
   const words = typed.split(/\s+/).filter(Boolean).map((word) => word.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"));
   if (!words.length) return one("#results").replaceWith(one("#results", shownTemplate.content).cloneNode(true));
-  passages ??= [...templates.values()].flatMap((template) =>
+  // The pages of one project repeat what those of all have.
+  passages ??= [...templates.values()].filter((it) => !it.dataset.address.includes("project=")).flatMap((template) =>
     all("[data-find]", template.content).map((part) => ({
       title: template.dataset.title,
       link: part.dataset.find,
@@ -117,6 +118,9 @@ addEventListener("input", ({ target }) => {
   history.replaceState(null, "", target.form.getAttribute("action") + queryOf(target.form));
   route();
 });
+// Back then returns to the place on the page that was left.
+history.scrollRestoration = "manual";
+addEventListener("click", () => history.replaceState({ scrolled: scrollY }, ""));
 addEventListener("submit", (event) => event.preventDefault());
 addEventListener("hashchange", route);
 route();

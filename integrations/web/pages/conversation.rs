@@ -7,6 +7,7 @@ use maud::{Markup, html};
 use super::conversations::title_of;
 use super::turns::{self, Output};
 use crate::integrations::web::address::{Address, TURNS_OF_PAGE};
+use crate::integrations::web::diff::Diff;
 use crate::integrations::web::frame::Page;
 use crate::integrations::web::parts::{self, badge, command, message, moment_of, number, visible};
 use crate::integrations::web::visit::Visit;
@@ -129,7 +130,7 @@ fn beside(visit: &Visit<'_>, shown: &Shown) -> Markup {
     }
 }
 
-/// One turn as it is stored, however long it is.
+/// One turn as it is stored, or as its diff, however long it is.
 pub(super) fn whole_turn(visit: &Visit<'_>, id: &str, turn: &str) -> Result<Option<Page>> {
     let Ok(turn) = turn.parse::<u32>().map(|turn| turn as usize) else { return Ok(None) };
     let Some(Shown { session, turns, .. }) = show(visit, id, turn..turn + 1)? else {
@@ -141,7 +142,10 @@ pub(super) fn whole_turn(visit: &Visit<'_>, id: &str, turn: &str) -> Result<Opti
         let body = html! {
             h1 { (title) }
             p.lead { a href=(back) { "Back to the conversation" } }
-            pre.card { (visible(&turn.text)) }
+            @match turn.call.as_ref().and_then(|call| Diff::of(&call.tool, &turn.text)) {
+                Some(diff) if !diff.is_empty() => div.call { (diff) },
+                _ => pre.card { (visible(&turn.text)) },
+            }
         };
         Page { title, body }
     }))

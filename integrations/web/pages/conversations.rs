@@ -29,6 +29,9 @@ pub(super) fn page(visit: &Visit<'_>, address: &Address) -> Result<Page> {
         @if listed.total == 0 { (nothing(NONE_FITS)) } @else {
             p.count role="status" { (counted(listed.total as u64, "conversation")) }
             ol.rows.card { @for listed in &listed.sessions { (row(visit, &listed.session)) } }
+            @if listed.sessions.is_empty() {
+                p.nothing { "They end before this page. " a href=(visit.link(&address.clone().on_page(0))) { "Go to the first" } }
+            }
             (parts::pager(visit, address, listed.total.div_ceil(ROWS_OF_PAGE), "Pages"))
         }
     };

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use maud::{Markup, html};
 
-use crate::integrations::agents::edits_in;
+use crate::integrations::agents::replaces_all;
 use crate::integrations::web::address::{Address, anchor_of_turn};
 use crate::integrations::web::diff::Diff;
 use crate::integrations::web::markdown;
@@ -118,6 +118,10 @@ impl Turns<'_> {
                     @if turn.is_abandoned { (badge("plain", "rewound")) }
                 }
                 div.prose data-find=[self.to_find(turn)] { (markdown::render(text)) }
+                // What a person pastes is often not meant as Markdown.
+                @if turn.role == Role::User && markdown::may_change(text) {
+                    details.history { summary { "As typed" } pre { (visible(text)) } }
+                }
                 (self.rest_of(turn, text.len() < turn.text.len()))
             }
         }
@@ -134,9 +138,13 @@ impl Turns<'_> {
             .as_deref()
             .map(|it| within_project(it, self.shown.session.project.as_deref()));
         let gist = one_line(call.command.as_deref().or(subject).unwrap_or(arguments), GIST_UNITS);
-        let mut diff = edits_in(&call.tool, &turn.text).map(|edits| Diff::of(&edits));
-        let counts = diff.as_ref().map(Diff::counts);
+        let mut diff = Diff::of(&call.tool, &turn.text);
+        let counts = diff.as_ref().filter(|diff| !diff.is_empty()).map(Diff::counts);
         let input = match (&mut diff, &call.command) {
+            (Some(diff), _) if diff.is_empty() => html! {
+                p.meta { "No line differs, apart from masked secrets and white space." }
+                (self.text_of(turn, arguments, "arguments"))
+            },
             (Some(diff), _) => {
                 let is_cut = self.output == Output::Cut && diff.cut_to(DIFF_BYTES);
                 html! { (diff) (self.rest_of(turn, is_cut)) }
@@ -149,7 +157,8 @@ impl Turns<'_> {
             details.call.failed[is_failed].abandoned[turn.is_abandoned] #(anchor_of_turn(turn.number)) {
                 summary {
                     span.tool { (call.tool) }
-                    code.gist { (gist) }
+                    code.gist data-find=[counts.and_then(|_| self.to_find(turn))] { (gist) }
+                    @if counts.is_some() && replaces_all(&turn.text) { (badge("plain", "every occurrence")) }
                     @if let Some([added, removed]) = counts {
                         span.counts { span.added { "+" (added) } " " span.removed { "−" (removed) } }
                     }
@@ -227,7 +236,7 @@ impl Turns<'_> {
             @if is_cut {
                 p.rest {
                     a href=(self.visit.link(&Address::of(&["conversations", &id, &turn.number.to_string()]))) {
-                        "Show all " (counted(turn.text.lines().count() as u64, "line"))
+                        "Show all of it"
                     }
                 }
             }

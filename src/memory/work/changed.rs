@@ -10,8 +10,9 @@ use crate::memory::{Memory, Result};
 
 pub(crate) struct ChangedFile {
     pub(crate) path: String,
-    /// These two are of the latest conversation that changed it.
+    /// That of the conversations. A file that those of two projects changed is listed for each.
     pub(crate) project: Option<String>,
+    /// When the latest of them ended.
     pub(crate) last: i64,
     /// How many of the conversations that were looked at changed it.
     pub(crate) sessions: usize,
@@ -33,11 +34,18 @@ impl Memory {
             for extent in latest.iter().take(sessions) {
                 let project = index.entry_within(extent.id, selection)?.project;
                 for path in index.details(extent.id)?.changed {
-                    let position = *positions.entry(path).or_insert_with_key(|path| {
-                        let (path, project) = (path.clone(), project.clone());
-                        files.push(ChangedFile { path, project, last: extent.last, sessions: 0 });
-                        files.len() - 1
-                    });
+                    let position = *positions.entry((path, project.clone())).or_insert_with_key(
+                        |(path, project)| {
+                            let (path, project) = (path.clone(), project.clone());
+                            files.push(ChangedFile {
+                                path,
+                                project,
+                                last: extent.last,
+                                sessions: 0,
+                            });
+                            files.len() - 1
+                        },
+                    );
                     files[position].sessions += 1;
                 }
             }

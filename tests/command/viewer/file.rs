@@ -27,6 +27,24 @@ fn the_file_is_private_keeps_to_its_project_and_is_described() {
 }
 
 #[test]
+fn every_link_has_its_page_even_to_a_file_that_two_projects_changed() {
+    let claude = Claude::new();
+    for project in ["app", "web"] {
+        let edit = json!({"file_path": "/etc/a#b", "old_string": "1", "new_string": "2"});
+        claude.transcribe(project, project, &tool(project, "Edit", edit, "ok"));
+    }
+    claude.out(&["import"]);
+    let file = claude.out(&["view", "--all", "--out=-"]);
+    let links = Vec::from_iter(
+        file.split("href=\"#/files").skip(1).map(|rest| rest.split('"').next().unwrap()),
+    );
+    assert!(links.iter().filter(|link| link.contains("path=")).count() >= 2);
+    for link in links {
+        assert_has(&file, &format!("data-address=\"/files{link}\""));
+    }
+}
+
+#[test]
 fn only_a_page_is_replaced() {
     let claude = Claude::new();
     claude.write("notes.txt", "mine").run(&["view", "--out=notes.txt"]).refused("notes.txt");

@@ -100,9 +100,33 @@ fn each_agent_s_edit_is_a_diff() {
     }
     let written = diff_of("Write", json!({"file_path": "a.rs", "content": new}));
     assert_eq!(written, [vec![], vec!["same", "after"]]);
+    for [old, new] in [["a\nfile_path: 1", "a\nfile_path: 2"], ["a\n1\n\n", "a\n2\n\n"]] {
+        let diff =
+            diff_of("Edit", json!({"file_path": "a.rs", "old_string": old, "new_string": new}));
+        assert_eq!(diff, [old, new].map(|text| [text.lines().nth(1).unwrap()]));
+    }
     // Where the old text begins cannot be told here, so nothing is claimed.
     let unclear = json!({"file_path": "a.rs", "old_string": "a", "new_string": "b\nold_string: c"});
     assert!(diff_of("Edit", unclear).concat().is_empty());
+}
+
+#[test]
+fn an_edit_that_shows_no_difference_says_so() {
+    let claude = Claude::new();
+    let edit = json!({"file_path": ".env", "old_string": "DB_PASSWORD=k3Jx91mQz", "new_string": "DB_PASSWORD=p7Lw02nRt"});
+    claude.transcribe("chat", "app", &tool("t1", "Edit", edit, "ok"));
+    claude.out(&["import"]);
+    assert_has(&Viewer::of(&claude).page("/conversations/chat"), "No line differs");
+}
+
+#[test]
+fn pasted_code_keeps_its_marks() {
+    let claude = Claude::new();
+    let code = r"See /a/__init__.py, a*b + c*d, rm \*.o, C:\Users\_x and \\host";
+    claude.said("chat", "[gone]: https://x.invalid", &format!("{code} *now*"));
+    let page = Viewer::of(&claude).page("/conversations/chat");
+    assert_has(&page, &format!("{code} <em>now</em>"));
+    assert_has(&page, "<pre>[gone]: https://x.invalid</pre>");
 }
 
 #[test]

@@ -39,6 +39,16 @@ def test_the_list_is_narrowed_and_stays_so_after_a_reload(site):
     expect(rows).to_have_count(0)
 
 
+def test_back_returns_to_the_place_that_was_left(site):
+    page = site.open("/conversations")
+    page.get_by_text("Skip to the page").press("Enter")
+    page.reload()
+    page.locator("#results .title").last.click()
+    expect(page.locator(".turns")).to_be_visible()
+    page.go_back()
+    expect(page.locator("#results .title").last).to_be_in_viewport()
+
+
 def test_a_conversation_has_prose_folded_calls_and_diffs(site):
     page = site.open("/conversations")
     site.link(TIMEOUT).click()
