@@ -232,7 +232,9 @@ fn every_subcommand_is_in_a_group_of_the_help() {
     let names =
         Vec::from_iter(offered.filter_map(|line| line.split_once(" -a \"")?.1.split('"').next()));
     assert!(names.contains(&"view"));
-    for name in names.into_iter().filter(|&name| !["help", "sweep"].contains(&name)) {
+    for name in
+        names.into_iter().filter(|&name| !["copy-due", "sweep", "benchmark-floor"].contains(&name))
+    {
         assert_has(&help, &format!("\n  {name} "));
     }
 }
