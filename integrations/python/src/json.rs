@@ -65,7 +65,7 @@ impl Fault {
     #[cold]
     fn within(mut self: Box<Self>, step: String) -> Box<Self> {
         if let Self::NoJson { steps_out, .. } = &mut *self {
-            steps_out.text.push(step);
+            steps_out.push(step);
         }
         self
     }
