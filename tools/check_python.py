@@ -51,7 +51,8 @@ def main() -> None:
             env.setdefault("CARGO_TARGET_DIR", str(scratch / "target"))
             urls = {
                 "sdist": source_package(scratch).as_uri(),
-                "git": f"git+{harness.ROOT.as_uri()}",
+                # Older versions of pip take no URL without a host.
+                "git": "git+" + harness.ROOT.as_uri().replace("://", "://localhost"),
             }
             for kind, url in urls.items():
                 packages = [f"living-memory[pyarrow] @ {url}", *TEST_PACKAGES]
