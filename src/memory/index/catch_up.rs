@@ -4,11 +4,10 @@ use std::collections::BTreeSet;
 use std::time::Instant;
 
 use foldhash::HashMap;
-use rusqlite::fallible_streaming_iterator::FallibleStreamingIterator;
 use rusqlite::{OptionalExtension, TransactionBehavior};
 
 use super::error::Indexed;
-use super::read;
+use super::merging::{self, Merging};
 use super::update::Updater;
 use super::{Index, Logger, Watcher};
 use crate::files::canonical;
@@ -16,10 +15,6 @@ use crate::memory::sessions::SessionId;
 use crate::memory::words::Tokenizer;
 use crate::memory::{Memory, Session, changes, notes, project};
 
-/// Compacting writes all the lists of tokens again. That pays only after this many conversations have been
-/// indexed at once, and only if they are at least one in [`LEAST_PART_TO_COMPACT`] of all.
-const LEAST_TO_COMPACT: usize = 50;
-const LEAST_PART_TO_COMPACT: usize = 4;
 /// Each round puts one fork of a family behind its original, and few families are larger than this.
 const MOST_ROUNDS: usize = 10;
 
@@ -135,7 +130,8 @@ impl Index {
                 stale.push(session);
             }
         }
-        let is_whole = self.index_sessions(memory, stale, Some(deadline), &Logger)?;
+        let is_whole =
+            self.index_sessions(memory, stale, Some(deadline), Merging::Gradual, &Logger)?;
         if self.has_fork_among(&newly_listed)? && self.remove_early_forks(memory)? {
             return self.compare_all(memory, Some(deadline), &Logger);
         }
@@ -180,30 +176,19 @@ impl Index {
         let banks_stamp = stamp_of_banks(memory);
         let notes_stamp = stamp_of_notes(memory);
         let stale = self.stale_sessions(memory, &mut Tokenizer::default())?;
-        let total = stale.len();
-        let is_whole = self.index_sessions(memory, stale, deadline, watcher)?;
+        let merging = match deadline {
+            Some(_) => Merging::Gradual,
+            None => Merging::for_run_of(&self.db, stale.len())?,
+        };
+        let is_whole = self.index_sessions(memory, stale, deadline, merging, watcher)?;
         if is_whole && let Some(banks_stamp) = banks_stamp {
             let save = "INSERT OR REPLACE INTO stamps VALUES ('banks', ?1), ('notes', ?2)";
             self.db.execute(save, [banks_stamp, notes_stamp])?;
         }
-        if deadline.is_none()
-            && total >= LEAST_TO_COMPACT
-            && let Err(error) = self.compact(total)
+        if merging == Merging::AtTheEnd
+            && let Err(error) = merging::merge_all(&self.db)
         {
             log::warn!("the search index is not compacted: {error}");
-        }
-        Ok(())
-    }
-
-    /// Merges the many lists of tokens that `added` conversations have left, if those are a large
-    /// part of the index. A search is then quicker, and the file smaller.
-    fn compact(&self, added: usize) -> Indexed<()> {
-        let all =
-            self.db.query_row("SELECT count(*) FROM sessions", [], |row| read::count(row, 0))?;
-        if added * LEAST_PART_TO_COMPACT >= all {
-            self.db.execute_batch("INSERT INTO tokens (tokens) VALUES ('optimize')")?;
-            // This frees one page for each row that it gives, and leaves all others where they are.
-            self.db.prepare("PRAGMA incremental_vacuum")?.query([])?.count()?;
         }
         Ok(())
     }

@@ -22,6 +22,10 @@ const REVISION: &str = "12";
 /// Many turns take a kilobyte or two, so pages of the usual size would be left partly empty.
 const PAGE_BYTES: u32 = 8192;
 
+/// The log is copied into the file when it has this many pages, and when the last process closes
+/// it. With SQLite's usual 1,000, an import would wait for the disk twice after each transaction.
+const LOG_PAGES: u32 = 8000;
+
 const TABLES: &str = "
     CREATE TABLE stamps (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
     CREATE TABLE sessions (
@@ -97,7 +101,10 @@ fn connect(path: &Path, wait: Duration) -> Indexed<Option<Connection>> {
     let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
     let db = Connection::open_with_flags(path, flags)?;
     db.busy_timeout(wait)?;
-    db.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -16000")?;
+    db.execute_batch(&format!(
+        "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -16000;
+         PRAGMA wal_autocheckpoint = {LOG_PAGES}"
+    ))?;
     let found: i32 = db.pragma_query_value(None, "user_version", |row| row.get(0))?;
     Ok((found == version()).then_some(db))
 }

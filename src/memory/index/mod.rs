@@ -13,6 +13,7 @@ mod extents;
 mod file;
 mod forks;
 mod latest;
+mod merging;
 mod nearby;
 mod outline;
 mod portions;

@@ -2,7 +2,7 @@
 //!
 //! They are read without the index's lock, a portion at a time, and the lock is taken only to write
 //! that portion. So a long conversation holds nobody else up for long. Where there are many and no
-//! deadline, the other cores read and prepare the next portion while one is written.
+//! deadline, other threads read and prepare the next portion while one is written.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
@@ -10,7 +10,8 @@ use std::time::{Duration, Instant};
 use rusqlite::TransactionBehavior;
 
 use super::error::Indexed;
-use super::prepared::PreparedTurn;
+use super::merging::Merging;
+use super::prepared::Prepared;
 use super::update::Updater;
 use super::{Index, Warning, Watcher};
 use crate::convert::batches::available_threads;
@@ -21,7 +22,7 @@ use crate::threads;
 
 /// One thread reads for this long before it writes, so that the work outlives a process that is stopped.
 const PORTION_TIME: Duration = Duration::from_millis(150);
-/// The other cores together prepare so many bytes of text, which take about as long to write.
+/// So many bytes of text are prepared, and then written in one transaction.
 const PORTION_BYTES: usize = 6 << 20;
 /// Apart from its text, a conversation costs about as much to write as so many bytes do.
 const BYTES_PER_SESSION: usize = 8 << 10;
@@ -34,26 +35,25 @@ struct Reading<'m> {
     /// Its stamp from before it was read.
     stamp: String,
     conversation: Result<SoundParts>,
-    /// It is empty, or has one for each turn.
-    prepared: Vec<PreparedTurn>,
+    prepared: Option<Prepared>,
 }
 
 impl<'m> Reading<'m> {
     fn of(session: Session<'m>) -> Self {
         let stamp = session.stamp();
-        Self { stamp, conversation: session.read_around_damage(), session, prepared: Vec::new() }
+        Self { stamp, conversation: session.read_around_damage(), session, prepared: None }
     }
 
     fn read_again(&mut self) {
         self.stamp = self.session.stamp();
         self.conversation = self.session.read_around_damage();
-        self.prepared.clear();
+        self.prepared = None;
     }
 
     /// Prepares the turns, and returns how many bytes of text they have.
     fn prepare(&mut self, tokenizer: &mut Tokenizer) -> usize {
         let Ok(SoundParts { conversation, .. }) = &mut self.conversation else { return 0 };
-        self.prepared = PreparedTurn::of_all(tokenizer, &mut conversation.turns);
+        self.prepared = Some(Prepared::of(tokenizer, &mut conversation.turns));
         conversation.turns.iter().map(|turn| turn.text.len()).sum()
     }
 }
@@ -82,12 +82,11 @@ fn read_portions<'m>(
     })
 }
 
-/// The portions of `sessions`, each read and prepared on all cores but one.
+/// The portions of `sessions`, each read and prepared on all cores.
 fn prepare_portions(sessions: Vec<Session<'_>>) -> impl Iterator<Item = Vec<Reading<'_>>> + Send {
     let mut sessions = sessions.into_iter();
-    // Writing takes about as long as preparing, and so it has a core to itself.
-    let threads = available_threads().max(2) - 1;
-    let mut tokenizers = Vec::from_iter((0..threads).map(|_| Tokenizer::default()));
+    // The thread that writes often waits for the disk, and so it has no core to itself.
+    let mut tokenizers = Vec::from_iter((0..available_threads()).map(|_| Tokenizer::default()));
     std::iter::from_fn(move || {
         let bytes = AtomicUsize::new(0);
         let has_room = || bytes.load(Ordering::Relaxed) < PORTION_BYTES;
@@ -108,6 +107,7 @@ impl Index {
         memory: &Memory,
         stale: Vec<Session<'_>>,
         deadline: Option<Instant>,
+        merging: Merging,
         watcher: &dyn Watcher,
     ) -> Indexed<bool> {
         let total = stale.len();
@@ -117,7 +117,7 @@ impl Index {
         let mut is_whole = true;
         let mut write = |portion: &mut Vec<Reading<'_>>| -> Indexed<()> {
             done += portion.len();
-            is_whole &= self.write_portion(memory, portion, &mut tokenizer, watcher)?;
+            is_whole &= self.write_portion(memory, portion, &mut tokenizer, merging, watcher)?;
             watcher.progress(done, total - done);
             Ok(())
         };
@@ -135,6 +135,7 @@ impl Index {
         memory: &Memory,
         portion: &mut Vec<Reading<'_>>,
         tokenizer: &mut Tokenizer,
+        merging: Merging,
         watcher: &dyn Watcher,
     ) -> Indexed<bool> {
         let db = self.db.transaction_with_behavior(TransactionBehavior::Immediate)?;
@@ -153,7 +154,7 @@ impl Index {
             let stamp = if damage.is_some() { "" } else { &reading.stamp };
             let project = memory.project_of(id);
             let (project, ending) = (project.as_deref(), ending.as_ref());
-            updater.update(id, project, stamp, conversation, &reading.prepared, ending)?;
+            updater.update(id, project, stamp, conversation, reading.prepared.as_ref(), ending)?;
             if let Some(damage) = damage.take() {
                 is_whole = false;
                 watcher.warn(Warning::PartLeftOut(damage));
@@ -165,7 +166,7 @@ impl Index {
                 watcher.warn(Warning::SessionLeftOut(error));
             }
         }
-        updater.finish()?;
+        merging.during(&db, || updater.finish())?;
         db.commit()?;
         Ok(is_whole)
     }

@@ -1,5 +1,6 @@
-//! The part of indexing a turn that needs no database, and so can be done on any thread.
+//! The part of indexing a conversation that needs no database, and so can be done on any thread.
 
+use super::outline::Outline;
 use super::sealed::Packed;
 use super::tokens::PassageTokens;
 use super::turns;
@@ -17,11 +18,21 @@ impl PreparedTurn {
         let passages = PassageTokens::of_turn(tokenizer, turn.role, &turn.text);
         Self { body: turns::body_of(turn), passages }
     }
+}
 
-    /// One for each turn of a conversation. They hold only if none of the turns is left out later.
-    pub(super) fn of_all(tokenizer: &mut Tokenizer, turns: &mut [Turn]) -> Vec<Self> {
+/// It holds only if none of the conversation's turns is left out later.
+pub(super) struct Prepared {
+    pub(super) turns: Vec<PreparedTurn>,
+    pub(super) outline: Outline,
+}
+
+impl Prepared {
+    pub(super) fn of(tokenizer: &mut Tokenizer, turns: &mut [Turn]) -> Self {
         turn::link_results(turns);
-        let prepared = turns.iter().map(|turn| Self::of(tokenizer, turn)).collect();
+        let prepared = Self {
+            turns: turns.iter().map(|turn| PreparedTurn::of(tokenizer, turn)).collect(),
+            outline: Outline::of(turns),
+        };
         for call in turns.iter_mut().filter_map(|turn| turn.call.as_mut()) {
             call.result = None;
         }

@@ -74,17 +74,15 @@ pub(super) fn write(
     };
     let key = Key { kind: "turn", numbers: &header.numbers() };
     let Header { place, role, time, flags, answers } = header;
-    db.prepare_cached("INSERT OR REPLACE INTO turns VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)")?
-        .execute(params![
-            place,
-            role,
-            time,
-            flags,
-            answers,
-            turn.hash as i64,
-            mark(turn),
-            key.seal_packed(body)
-        ])?;
+    let (hash, mark, body) = (turn.hash as i64, mark(turn), key.seal_packed(body));
+    let row = params![place, role, time, flags, answers, hash, mark, body];
+    // For a statement that may replace, SQLite first copies each page that it changes to a temporary
+    // file. In an import that would be twenty times the size of the index.
+    let add = "INSERT OR IGNORE INTO turns VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)";
+    if db.prepare_cached(add)?.execute(row)? == 0 {
+        let replace = "INSERT OR REPLACE INTO turns VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)";
+        db.prepare_cached(replace)?.execute(row)?;
+    }
     Ok(())
 }
 

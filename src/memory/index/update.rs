@@ -9,7 +9,7 @@ use super::error::{IndexError, Indexed};
 use super::extents::{self, Extent};
 use super::outline::Outline;
 use super::posting::Place;
-use super::prepared::PreparedTurn;
+use super::prepared::{Prepared, PreparedTurn};
 use super::read::{Entry, details_key, ending_key, entry_key, responses_key};
 use super::titles::{self, Title};
 use super::tokens::{Change, PassageTokens, TokenRows};
@@ -104,15 +104,15 @@ impl<'a> Updater<'a> {
 
     /// Makes `conversation` what the index has. Only the new turns are added, unless the earlier
     /// ones or the project have changed. `ending` is where the reading ended, if it is long.
-    /// `prepared` is empty, or has one for each turn. One updater takes a conversation only once.
-    /// Afterwards `conversation` is good only for being dropped.
+    /// One updater takes a conversation only once. Afterwards `conversation` is good only for being
+    /// dropped.
     pub(super) fn update(
         &mut self,
         session: &SessionId,
         project: Option<&str>,
         stamp: &str,
         conversation: &mut Conversation,
-        prepared: &[PreparedTurn],
+        prepared: Option<&Prepared>,
         ending: Option<&Ending>,
     ) -> Indexed<()> {
         let mut row = self.row_of(session)?;
@@ -139,10 +139,11 @@ impl<'a> Updater<'a> {
         }
         self.update_calls(row.id, &turns[..row.turns], &answers)?;
         // Without what it copied, the turns of a fork have other numbers.
-        let prepared = if prepared.len() == turns.len() { prepared } else { &[] };
+        let prepared = prepared.filter(|prepared| prepared.turns.len() == turns.len());
         for (number, turn) in turns.iter().enumerate().skip(row.turns) {
             let place = Place::new(row.id, number);
-            self.add_turn(project, place, turn, prepared.get(number), answers[number])?;
+            let prepared = prepared.map(|prepared| &prepared.turns[number]);
+            self.add_turn(project, place, turn, prepared, answers[number])?;
         }
         calls::add(self.db, Place::new(row.id, 0), project, turns)?;
         let title = conversation
@@ -150,7 +151,10 @@ impl<'a> Updater<'a> {
             .clone()
             .map(|text| Title { project: project.map(String::from), text });
         titles::set(self.db, self.tokenizer, &mut self.added, row.id, title)?;
-        let outline = Outline::of(turns);
+        let outline = match prepared {
+            Some(prepared) => &prepared.outline,
+            None => &Outline::of(turns),
+        };
         outline.save(self.db, row.id)?;
         let entry = Entry {
             id: row.id,
@@ -179,7 +183,7 @@ impl<'a> Updater<'a> {
             origin,
             entry_key(&entry.id).seal_json(&entry)?
         ])?;
-        extents::set(self.db, project, &entry.agent, entry.id, Some(Extent::of(&entry, &outline)))?;
+        extents::set(self.db, project, &entry.agent, entry.id, Some(Extent::of(&entry, outline)))?;
         let details = Details {
             folder: conversation.folder.take(),
             ..Details::of(turns, take(&mut conversation.todos), &conversation.compacted_at)
