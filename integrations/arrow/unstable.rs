@@ -3,6 +3,7 @@
 //! With these, records that lie on many machines become one set of tables. Each machine finds the
 //! [`Shape`] of its part, the shapes are merged, and each makes the [`Part`] of the tables by the result.
 
+use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -14,11 +15,11 @@ use super::error::{Error, ErrorKind, RecordFault};
 use super::gather::Arrow;
 use super::reader::{Reader, notices_of_layout};
 use super::tables::{Table, Tables};
-use crate::input;
 use crate::input::pile::{self, Report};
 use crate::tables::analyst::{self, Analysis, shape_of};
 use crate::tables::{Exported, Notice};
 use crate::wording::notices::{NON_FINITE, REPEATED_NAME};
+use crate::{Converter, Pointer, input};
 
 /// The deepest nesting of a record.
 pub const MAX_DEPTH: usize = crate::json::MAX_DEPTH;
@@ -41,6 +42,23 @@ impl Feed {
     pub fn push(&mut self, text: &[u8]) -> bool {
         self.0.push(text)
     }
+}
+
+/// Does what [`Converter::convert`] does, but gives `take` the text of each sheet with its place, part
+/// by part as it is made. Returns what was not carried.
+pub fn convert_in_parts(
+    converter: &Converter,
+    values: impl IntoIterator<Item = impl AsRef<[u8]>>,
+    start: u64,
+    mut take: impl FnMut(usize, &[u8]),
+) -> Result<Vec<Pointer>, crate::Error> {
+    let mut begun = HashSet::new();
+    converter.convert_in_parts(values, start, |place, records| {
+        if begun.insert(place) {
+            take(place, &converter.heading(place));
+        }
+        take(place, records);
+    })
 }
 
 pub fn details_of(error: &Error) -> &Details {

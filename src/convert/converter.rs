@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::batches;
 use super::pipeline::{Pipeline, Totals};
 use super::{Losses, Misfits, Records, Sheet, Tables, compile};
-use crate::Error;
 use crate::layout::Plan;
+use crate::{Error, Pointer};
 
 /// Converts JSON `values` to tables, as `schema` lays them out.
 ///
@@ -120,6 +120,22 @@ impl Converter {
     ) -> Result<Tables, Error> {
         let plan = &*self.plan;
         let mut sheets = vec![Vec::new(); plan.tables.len()];
+        let add = |place: usize, records: &[u8]| sheets[place].extend_from_slice(records);
+        let not_carried = self.convert_in_parts(values, start, add)?;
+        let filled = sheets.into_iter().enumerate().filter(|(_, records)| !records.is_empty());
+        let sheets = filled.map(|(place, records)| Sheet::new(place, &plan.tables[place], records));
+        Ok(Tables::new(sheets.collect(), not_carried))
+    }
+
+    /// Gives `take` some whole records at a time with the place of their sheet, as they are made.
+    /// Returns what was not carried.
+    pub(crate) fn convert_in_parts(
+        &self,
+        values: impl IntoIterator<Item = impl AsRef<[u8]>>,
+        start: u64,
+        mut take: impl FnMut(usize, &[u8]),
+    ) -> Result<Vec<Pointer>, Error> {
+        let plan = &*self.plan;
         let mut totals = Totals { losses: Losses::keeping(usize::MAX), ..Totals::default() };
         Pipeline { plan, misfits: Misfits::Refused, start }.run(
             &mut batches::listed(values),
@@ -127,15 +143,20 @@ impl Converter {
             || Records::new(plan, usize::MAX),
             |_, _, error| error.clone(),
             |records| {
-                for (all, new) in sheets.iter_mut().zip(&mut records.sheets) {
-                    all.append(new);
+                let sheets = records.sheets.iter().enumerate();
+                for (place, records) in sheets.filter(|(_, records)| !records.is_empty()) {
+                    take(place, records);
                 }
                 Ok(())
             },
         )?;
-        let filled = sheets.into_iter().enumerate().filter(|(_, records)| !records.is_empty());
-        let sheets = filled.map(|(place, records)| Sheet::new(place, &plan.tables[place], records));
-        Ok(Tables::new(sheets.collect(), totals.losses.pointers))
+        Ok(totals.losses.pointers)
+    }
+
+    /// The lines of the sheet at `place` that come before its records.
+    #[cfg(feature = "arrow")]
+    pub(crate) fn heading(&self, place: usize) -> Vec<u8> {
+        self.plan.tables[place].heading()
     }
 }
 

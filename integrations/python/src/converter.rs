@@ -1,8 +1,10 @@
 //! Values and a schema to sheets.
 
 use std::sync::atomic::Ordering;
+use std::sync::mpsc;
 
-use living_memory::{Sheet, Tables};
+use living_memory::arrow::unstable;
+use living_memory::{Error, Pointer, Sheet};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
@@ -39,8 +41,15 @@ impl Converter {
         values: &Bound<'py, PyAny>,
         start: u64,
     ) -> PyResult<(Bound<'py, PyAny>, Vec<String>)> {
-        let (tables, not_carried) = self.convert_then(values, start, |tables| tables)?;
-        Ok((text::of(values.py(), tables)?, not_carried))
+        let py = values.py();
+        let (sender, parts) = mpsc::channel();
+        let task = self.start(values, move |converter, values| {
+            let send = |place, lines: &[u8]| drop(sender.send((place, lines.to_vec())));
+            unstable::convert_in_parts(converter, values, start, send)
+        })?;
+        let sheets = text::Sheets::receive(py, parts)?;
+        let not_carried = result_of(py, task)?;
+        Ok((sheets.join(py)?, quoted(&not_carried)))
     }
 
     /// The same, with each sheet that has records by itself.
@@ -49,30 +58,39 @@ impl Converter {
         values: &Bound<'_, PyAny>,
         start: u64,
     ) -> PyResult<(Vec<SheetApart>, Vec<String>)> {
-        self.convert_then(values, start, |tables| tables.sheets().iter().map(apart).collect())
+        let task = self.start(values, move |converter, values| {
+            let tables = converter.convert(values, start)?;
+            Ok((tables.sheets().iter().map(apart).collect(), quoted(tables.not_carried())))
+        })?;
+        result_of(values.py(), task)
     }
 }
 
+/// The values, which end early once nobody waits for the result.
+type Values<'a> = &'a mut dyn Iterator<Item = &'a PyBackedBytes>;
+/// It gives its values back. They are Python's objects, which are quicker to let go of with its lock.
+type Conversion<T> = Task<(Result<T, Error>, Vec<PyBackedBytes>)>;
+
 impl Converter {
-    fn convert_then<T: Send + 'static>(
+    fn start<T: Send + 'static>(
         &self,
         values: &Bound<'_, PyAny>,
-        start: u64,
-        render: fn(Tables) -> T,
-    ) -> PyResult<(T, Vec<String>)> {
-        let (py, converter) = (values.py(), self.0.clone());
-        let values = bytes_of_each(values)?;
-        let task = Task::start(move |is_cancelled| {
-            let wanted = values.iter().take_while(|_| !is_cancelled.load(Ordering::Relaxed));
-            let converted = converter.convert(wanted, start).map(|tables| {
-                let not_carried = tables.not_carried().iter().map(ToString::to_string).collect();
-                (render(tables), not_carried)
-            });
-            // They are Python's objects, which are quicker to let go of with its lock.
-            (converted, values)
-        })?;
-        task.wait(py)?.0.map_err(|error| errors::of_converter(py, &error))
+        work: impl FnOnce(&living_memory::Converter, Values<'_>) -> Result<T, Error> + Send + 'static,
+    ) -> PyResult<Conversion<T>> {
+        let (converter, values) = (self.0.clone(), bytes_of_each(values)?);
+        Task::start(move |is_cancelled| {
+            let mut wanted = values.iter().take_while(|_| !is_cancelled.load(Ordering::Relaxed));
+            (work(&converter, &mut wanted), values)
+        })
     }
+}
+
+fn result_of<T: Send + 'static>(py: Python<'_>, task: Conversion<T>) -> PyResult<T> {
+    task.wait(py)?.0.map_err(|error| errors::of_converter(py, &error))
+}
+
+fn quoted(pointers: &[Pointer]) -> Vec<String> {
+    pointers.iter().map(ToString::to_string).collect()
 }
 
 fn apart(sheet: &Sheet) -> SheetApart {

@@ -42,13 +42,18 @@ impl<T: Send + 'static> Task<T> {
 
     /// Fails if a signal's handler raises an exception, or the work panics.
     pub fn wait(mut self, py: Python<'_>) -> PyResult<T> {
-        loop {
-            let result = &mut self.result;
-            match py.detach(move || result.recv_timeout(SIGNAL_INTERVAL)) {
-                Ok(result) => return Ok(result),
-                Err(RecvTimeoutError::Timeout) => py.check_signals()?,
-                Err(RecvTimeoutError::Disconnected) => return Err(errors::of_panic()),
-            }
+        receive(py, &mut self.result)?.ok_or_else(errors::of_panic)
+    }
+}
+
+/// The next message, or `None` if no more can come. Fails if a signal's handler raises an exception.
+pub fn receive<T: Send>(py: Python<'_>, messages: &mut Receiver<T>) -> PyResult<Option<T>> {
+    loop {
+        let messages = &mut *messages;
+        match py.detach(move || messages.recv_timeout(SIGNAL_INTERVAL)) {
+            Ok(message) => return Ok(Some(message)),
+            Err(RecvTimeoutError::Timeout) => py.check_signals()?,
+            Err(RecvTimeoutError::Disconnected) => return Ok(None),
         }
     }
 }

@@ -1,35 +1,41 @@
-//! A long text as a `str`.
+//! The text of an MTSV file as a `str`.
 //!
-//! Python's decoder copies all that it has so far whenever it meets a wider character, which for a
-//! long text costs as much as converting it. Joining short pieces writes the whole only once.
+//! Decoding the whole at the end would cost as much as converting it, since Python copies all that it
+//! has so far whenever it meets a wider character. So each part is decoded while the next ones are
+//! made, and joining them writes the whole only once.
 
-use std::fmt::{self, Display, Write};
+use std::collections::BTreeMap;
+use std::sync::mpsc::Receiver;
 
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 
-const PIECE_BYTES: usize = 32 << 10;
+use crate::records::Pauses;
+use crate::task;
 
-struct Pieces<'py> {
-    py: Python<'py>,
-    done: Vec<Bound<'py, PyString>>,
-}
+/// Some lines of the sheet at a place.
+pub type Part = (usize, Vec<u8>);
 
-impl Write for Pieces<'_> {
-    fn write_str(&mut self, mut text: &str) -> fmt::Result {
-        while !text.is_empty() {
-            let end = (PIECE_BYTES..text.len()).find(|&end| text.is_char_boundary(end));
-            let (piece, rest) = text.split_at(end.unwrap_or(text.len()));
-            self.done.push(PyString::new(self.py, piece));
-            text = rest;
+/// The decoded parts of each sheet, by its place.
+pub struct Sheets<'py>(BTreeMap<usize, Vec<Bound<'py, PyString>>>);
+
+impl<'py> Sheets<'py> {
+    /// Decodes the `parts` as they come, until they end.
+    pub fn receive(py: Python<'py>, mut parts: Receiver<Part>) -> PyResult<Self> {
+        let mut sheets = BTreeMap::<_, Vec<_>>::new();
+        let mut pauses = Pauses::new();
+        // Getting the interpreter's lock back may take long, so all that have come are taken at once.
+        while let Some(first) = task::receive(py, &mut parts)? {
+            for (place, lines) in std::iter::once(first).chain(parts.try_iter()) {
+                sheets.entry(place).or_default().push(PyString::from_bytes(py, &lines)?);
+                pauses.take_if_due(py)?;
+            }
         }
-        Ok(())
+        Ok(Self(sheets))
     }
-}
 
-pub fn of(py: Python<'_>, shown: impl Display) -> PyResult<Bound<'_, PyAny>> {
-    let mut pieces = Pieces { py, done: Vec::new() };
-    write!(pieces, "{shown}").expect("writing to memory does not fail");
-    drop(shown);
-    PyString::new(py, "").call_method1("join", (pieces.done,))
+    pub fn join(self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        let parts = Vec::from_iter(self.0.into_values().flatten());
+        PyString::new(py, "").call_method1("join", (parts,))
+    }
 }
