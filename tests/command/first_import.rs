@@ -4,7 +4,8 @@ use serde_json::{Value, json};
 
 use crate::claude::*;
 
-const CONVERSATIONS: usize = 24;
+/// They are enough for the index to put off its merging until the end.
+const CONVERSATIONS: usize = 52;
 
 /// Writes the transcript of this number. Some fork the one before, and some have a subagent.
 fn converse(claude: &Claude, number: usize) {

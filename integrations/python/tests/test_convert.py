@@ -40,6 +40,23 @@ def test_a_long_text_keeps_characters_of_every_width():
     assert f"\t{long}\n" in convert([json.dumps({"a": long}).encode()], SCHEMA)
 
 
+def test_many_values_give_each_sheet_once_and_in_order():
+    # The last sheet begins with the first value, and the one before it only with the last.
+    values = [{"a": f"é{number:040}"} for number in range(30_000)]
+    values[0]["a"], values[-1]["b"] = "x\ty", "🙂"
+    text = convert([json.dumps(value).encode() for value in values], SCHEMA)
+    records, loose, runs = (sheet.splitlines() for sheet in text.split("\f")[1:])
+    assert [records[0], loose[0], runs[0]] == ["t", "_instances", "_runs"]
+    assert records[3:] == [f"{at}\t{value['a']}" for at, value in enumerate(values)][1:]
+    assert loose[2:] == ["29999\t2\t0\t/b\tstring\t🙂"]
+
+
+def test_a_late_refusal_gives_its_position_and_no_text():
+    with pytest.raises(NonConformingInputError) as raised:
+        convert([b'{"a": "%040d"}' % number for number in range(30_000)] + [b"{}"], SCHEMA)
+    assert raised.value.position == 30_000
+
+
 def test_no_handler_is_attached():
     names = ["living_memory", "living_memory._converter"]
     assert not any(logging.getLogger(name).handlers for name in names)
