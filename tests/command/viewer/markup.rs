@@ -140,7 +140,8 @@ fn markdown_only_formats_and_links_to_the_web() {
     let plain = "p br hr em strong del code pre h3 h4 ul ol li blockquote table thead tbody tr th td a span";
     let starts = ["a href=\"http://", "span class=\"unlinked\" title=\"", "p class=\"tags\""];
     for prose in page.split("<div class=\"prose\">").skip(1) {
-        let prose = prose.split("</div>").next().unwrap();
+        let ends = ["</div></article>", "</div><details class=\"history\">"];
+        let prose = &prose[..ends.iter().filter_map(|end| prose.find(end)).min().unwrap()];
         for tag in prose.split('<').skip(1).map(|rest| rest.split_once('>').unwrap().0) {
             let is_plain = plain.split(' ').any(|name| name == tag.trim_matches(['/', ' ']));
             let names = Vec::from_iter(tag.split('"').step_by(2).skip(1).map(str::trim));
